@@ -2,8 +2,6 @@
 
 import http.client
 import json
-import os
-import shutil
 import socket
 import subprocess
 import time
@@ -13,6 +11,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from playwright.sync_api import Browser, BrowserContext, Page, sync_playwright
+
+from benchmarks.chromium import QUIET, find_chromium
 
 HOST = "127.0.0.1"
 FPS = 30
@@ -174,21 +174,14 @@ def stop_server(server: subprocess.Popen[bytes]) -> None:
 @contextmanager
 def launch_chromium() -> Iterator[Browser]:
     """Headless Chromium that can reach nothing but `HOST`."""
-    executable = os.environ.get("LONGTAKE_CHROMIUM") or shutil.which("chromium")
-    if not executable:
-        raise RuntimeError("Chromium was not found. Put `chromium` on PATH or set LONGTAKE_CHROMIUM.")
     arguments = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--no-first-run",
-        "--no-proxy-server",
+        *QUIET,
         # Playwright's own routing would turn the cache off and send each request through Python.
         f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {HOST}",
     ]
     with (
         sync_playwright() as playwright,
-        playwright.chromium.launch(executable_path=executable, args=arguments) as browser,
+        playwright.chromium.launch(executable_path=find_chromium(), args=arguments) as browser,
     ):
         yield browser
 

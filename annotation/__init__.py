@@ -1,0 +1,1 @@
+"""Longtake: one Django app in layers. See docs/architecture.md."""

@@ -1,0 +1,11 @@
+from annotation.models import AuditEntry, Project, User, Video
+
+
+def record(actor: User | None, action: str, about: Video | Project | None, **detail: object) -> None:
+    entry(actor, action, about, **detail).save()
+
+
+def entry(actor: User | None, action: str, about: Video | Project | None, **detail: object) -> AuditEntry:
+    if isinstance(about, Video):
+        return AuditEntry(project_id=about.project_id, video=about, actor=actor, action=action, detail=detail)
+    return AuditEntry(project=about, actor=actor, action=action, detail=detail)

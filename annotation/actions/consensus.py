@@ -1,0 +1,69 @@
+"""From a complete item to a consensus, and from there to final events or a review."""
+
+from django.db import transaction
+
+from annotation.actions import audit, slots
+from annotation.actions.boundaries import times_of
+from annotation.actions.jobs import OnProgress
+from annotation.core.answers import Verdict
+from annotation.core.consensus import ReviewPolicy, Vote, find_consensus, needs_review
+from annotation.core.time import MILLISECOND
+from annotation.models import Consensus, Item, Kind, Segmentation, Video
+from annotation.queries.results import counted_answers
+from annotation.queries.videos import frame_table
+
+
+def settle(item_id: int, on_progress: OnProgress) -> None:
+    item = Item.objects.select_related("project", "video").get(pk=item_id)
+    project, answers, frames = item.project, counted_answers(item), frame_table(item.video.media_id)
+    votes = [Vote(Verdict(answer.verdict), answer.times_us) for answer in answers]
+    result = find_consensus(votes, frames.duration_us, project.tolerance_ms * MILLISECOND, frames)
+
+    with transaction.atomic():
+        video = Video.objects.select_for_update().get(pk=item.video_id)
+        if Consensus.objects.filter(item=item).exists():
+            return
+        consensus = Consensus.objects.create(
+            item=item,
+            verdict=result.verdict,
+            frames=[boundary.frame for boundary in result.boundaries],
+            times_us=[boundary.time_us for boundary in result.boundaries],
+            support=[boundary.support for boundary in result.boundaries],
+            disputes=result.disputes,
+            near_misses_us=result.near_misses_us,
+            leftovers_us={a.pk: times for a, times in zip(answers, result.leftovers_us, strict=True)},
+            tolerance_ms=project.tolerance_ms,
+            annotators=len(answers),
+            guidelines_version=project.guidelines_version,
+        )
+        audit.record(None, "consensus", video, verdict=result.verdict, contested=result.contested)
+        if needs_review(result, votes, ReviewPolicy(project.review_policy)):
+            ask_for_review(video, consensus)
+        else:
+            make_final(video, consensus, consensus.verdict, consensus.frames)
+
+
+def ask_for_review(video: Video, consensus: Consensus) -> None:
+    number = consensus.reviews.count() + 1
+    slots.open_item(video, Kind.REVIEW, 1, consensus=consensus, version=consensus.item.round, round=number)
+    move(video, Video.Stage.REVIEW)
+
+
+def make_final(video: Video, consensus: Consensus, verdict: str, frames: list[int]) -> Segmentation:
+    """Any change makes a new version; the earlier ones stay."""
+    final = video.segmentations.order_by("-version").first()
+    if final is None or (final.consensus_id, final.verdict, final.frames) != (consensus.pk, verdict, frames):
+        final = video.segmentations.create(
+            version=final.version + 1 if final else 1,
+            consensus=consensus,
+            verdict=verdict,
+            frames=frames,
+            times_us=times_of(video, frames),
+        )
+    move(video, Video.Stage.FINAL, final)
+    return final
+
+
+def move(video: Video, stage: Video.Stage, final: Segmentation | None = None) -> None:
+    video.stage, video.final = stage, final
+    video.save(update_fields=["stage", "final"])

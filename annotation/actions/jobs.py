@@ -1,0 +1,83 @@
+"""Queueing jobs, and finding the ones that were lost. `runner` runs them."""
+
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from annotation.actions import audit
+from annotation.adapters import broker
+from annotation.models import Job, Membership
+from annotation.queries.jobs import failed_jobs
+
+OnProgress = Callable[[float], object]
+
+QUEUES = {
+    Job.Kind.CONSENSUS: Job.Queue.QUICK,
+    Job.Kind.EXPORT: Job.Queue.QUICK,
+    Job.Kind.INGEST: Job.Queue.MEDIA,
+    Job.Kind.DEMO: Job.Queue.MEDIA,
+}
+MAX_ATTEMPTS = 3
+LOST_AFTER = timedelta(seconds=30)
+# A request tells the broker about this many jobs at most, and leaves the rest to the sweeper.
+SENT_AT_ONCE = 100
+SENT_BY_A_SWEEP = 1000
+
+
+def enqueue(kind: Job.Kind, project_id: int, subject_ids: Iterable[int], send: bool = True) -> None:
+    """Without `send`, the caller runs the jobs itself, and workers take over only if it goes quiet."""
+    jobs = [Job(project_id=project_id, kind=kind, subject_id=pk, queue=QUEUES[kind]) for pk in subject_ids]
+    first = jobs[:SENT_AT_ONCE] if send else jobs
+    now = timezone.now()
+    for job in first:
+        job.sent_at = now
+    Job.objects.bulk_create(jobs)
+    if send:
+        transaction.on_commit(lambda: _send(first), robust=True)
+
+
+def requeue_abandoned() -> None:
+    """Jobs whose worker died. One that keeps killing its worker is given up."""
+    silent = Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=timezone.now() - LOST_AFTER)
+    silent.filter(attempts__gte=MAX_ATTEMPTS).update(
+        state=Job.State.FAILED, error="Its worker kept stopping."
+    )
+    silent.update(state=Job.State.QUEUED, sent_at=None, progress=0)
+
+
+def sweep() -> None:
+    requeue_abandoned()
+    cutoff = timezone.now() - LOST_AFTER
+    for queue in Job.Queue:
+        # Queues keep their order. So a message is lost, not just waiting, if the queue has gone quiet or a
+        # later one has been served.
+        served = Job.objects.filter(
+            queue=queue, state__in=[Job.State.RUNNING, Job.State.DONE], heartbeat_at__gte=cutoff
+        )
+        overtaken_at = min(cutoff, served.aggregate(latest=Max("sent_at"))["latest"] or cutoff)
+        queued = Job.objects.filter(queue=queue, state=Job.State.QUEUED).order_by("id")
+        lost = list(queued.filter(Q(sent_at__isnull=True) | Q(sent_at__lt=overtaken_at))[:SENT_BY_A_SWEEP])
+        queued.filter(pk__in=[job.pk for job in lost]).update(sent_at=timezone.now())
+        _send(lost)
+
+
+def restart_broker() -> None:
+    broker.start_afresh(Job.Queue.values)
+    Job.objects.filter(state=Job.State.QUEUED).update(sent_at=None)
+    sweep()
+
+
+@transaction.atomic
+def retry_failed(admin: Membership) -> int:
+    count = failed_jobs(admin.project).update(state=Job.State.QUEUED, attempts=0, sent_at=None, progress=0)
+    audit.record(admin.user, "retried-jobs", admin.project, count=count)
+    transaction.on_commit(sweep, robust=True)
+    return count
+
+
+def _send(jobs: list[Job]) -> None:
+    for job in jobs:
+        broker.send(job.pk, job.queue)

@@ -1,0 +1,92 @@
+"""The work of reviewing a consensus."""
+
+from typing import Any
+
+from django.db import transaction
+
+from annotation.actions import audit, boundaries, slots
+from annotation.actions.consensus import ask_for_review, make_final, move
+from annotation.core.errors import Conflict, InvalidInput
+from annotation.models import Assignment, Consensus, Decision, Exposure, Kind, Membership, User, Video
+from annotation.queries.results import Round, proposal, visible_rounds
+
+Action = Decision.Action
+
+
+def begin(assignment: Assignment) -> None:
+    _note_exposure(assignment.user, assignment.item.video)
+
+
+def check(assignment: Assignment, content: dict[str, Any]) -> dict[str, Any]:
+    decision, note = content.get("decision"), content.get("note", "").strip()
+    if not decision:
+        raise InvalidInput(f"A review needs a decision: {', '.join(Action.values)}.")
+    if decision == Action.SEND_BACK:
+        if not note:
+            raise InvalidInput("Add a note that tells the annotators what to look at again.")
+        return {"decision": decision, "note": note}
+    if decision == Action.EDIT:
+        return {"decision": decision, "note": note, **boundaries.check(assignment, content)}
+    proposed = proposal(_consensus(assignment))
+    approved = {"verdict": proposed.verdict, "boundaries": proposed.frames}
+    if any(content.get(key) not in (None, value) for key, value in approved.items()):
+        raise InvalidInput("An approval cannot change the verdict or the boundaries. Use the decision edit.")
+    return {"decision": decision, "note": note, **approved}
+
+
+def record(assignment: Assignment, content: dict[str, Any]) -> None:
+    item, consensus, final = assignment.item, _consensus(assignment), None
+    if content["decision"] == Action.SEND_BACK:
+        again = consensus.item.round + 1
+        slots.open_item(
+            item.video, Kind.BOUNDARIES, item.project.annotators, round=again, note=content["note"]
+        )
+        move(item.video, Video.Stage.LABELLING)
+    else:
+        final = make_final(item.video, consensus, content["verdict"], content["boundaries"])
+    annotators = consensus.item.assignments.filter(state=Assignment.State.SUBMITTED)
+    decision = Decision.objects.create(
+        assignment=assignment,
+        author=assignment.user,
+        consensus=consensus,
+        action=content["decision"],
+        segmentation=final,
+        note=content["note"],
+        self_review=annotators.filter(user=assignment.user).exists(),
+        guidelines_version=item.project.guidelines_version,
+    )
+    version = final.version if final else None
+    audit.record(
+        assignment.user,
+        decision.action,
+        item.video,
+        note=decision.note,
+        self_review=decision.self_review,
+        version=version,
+    )
+
+
+@transaction.atomic
+def reopen(reviewer: Membership, video: Video) -> None:
+    video = Video.objects.select_for_update().get(pk=video.pk)
+    if video.final is None:
+        raise Conflict("Only a final video can be reopened.")
+    ask_for_review(video, video.final.consensus)
+    audit.record(reviewer.user, "reopened", video)
+
+
+def reveal_rounds(member: Membership, video: Video) -> list[Round]:
+    """The answers that this person may see. Seeing them is recorded."""
+    rounds = visible_rounds(member, video)
+    if any(answer.author_id != member.user_id for shown in rounds for answer in shown.answers):
+        _note_exposure(member.user, video)
+    return rounds
+
+
+def _note_exposure(user: User, video: Video) -> None:
+    Exposure.objects.get_or_create(user=user, video=video)
+
+
+def _consensus(assignment: Assignment) -> Consensus:
+    assert assignment.item.consensus, "every review is of a consensus"
+    return assignment.item.consensus

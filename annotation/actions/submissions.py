@@ -1,0 +1,125 @@
+"""Saving drafts and submitting. Whatever is refused here as too late or stale is still kept."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from annotation.actions import slots
+from annotation.actions.kinds import RULES, Content
+from annotation.core.errors import Conflict
+from annotation.models import Assignment, Item, KeptDraft, User
+from annotation.queries.work import own_assignment
+
+State = Assignment.State
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Where a change comes from. A program that gives none of this always writes on top."""
+
+    editor: str = ""  # a tab's random name
+    sequence: int = 0  # counts that tab's changes
+    revision: int | None = None  # the assignment's, when the tab last heard
+    replace: bool = False  # the person saw that another tab is ahead, and chose this one
+    active_ms: int = 0
+
+
+def save_draft(user: User, assignment_id: int, content: Content, edit: Edit) -> Assignment:
+    return _write(user, assignment_id, content, edit, submitting=False)
+
+
+def submit(user: User, assignment_id: int, content: Content, edit: Edit) -> Assignment:
+    return _write(user, assignment_id, content, edit, submitting=True)
+
+
+@transaction.atomic
+def renew(user: User, assignment_id: int) -> Assignment:
+    assignment = own_assignment(user, assignment_id, lock=True)
+    if assignment.state != State.SKIPPED:
+        if conflict := _hold_slot(assignment):
+            raise conflict
+        assignment.save(update_fields=["state", "slot", "slots", "leased_at", "expires_at"])
+    return assignment
+
+
+def _write(user: User, assignment_id: int, content: Content, edit: Edit, submitting: bool) -> Assignment:
+    with transaction.atomic():
+        assignment = own_assignment(user, assignment_id, lock=True)
+        rules = RULES[assignment.item.kind]
+        content = rules.check(assignment, content) if submitting else rules.check_draft(assignment, content)
+        conflict = _apply(assignment, content, edit, submitting)
+    if conflict:  # raised only now, so that what was kept is committed
+        raise conflict
+    return assignment
+
+
+def _apply(assignment: Assignment, content: Content, edit: Edit, submitting: bool) -> Conflict | None:
+    repeated = content == assignment.submitted
+    same_tab = bool(edit.editor) and edit.editor == assignment.editor
+    if same_tab and edit.sequence < assignment.sequence:
+        return None  # a slow request, which the tab has since overtaken
+    if not same_tab and edit.revision not in (None, assignment.revision):
+        current = assignment.draft or assignment.submitted
+        if (submitting and repeated) or (not submitting and content == current):
+            return None
+        if edit.replace and assignment.draft:
+            _keep(assignment, assignment.editor, assignment.draft)
+        if not edit.replace and content != current:
+            _keep(assignment, edit.editor, content)
+            return Conflict(
+                "This was changed in another tab. The version in this tab is kept as a draft.", "stale"
+            )
+        assignment.kept_drafts.filter(editor=edit.editor).delete()
+    if repeated and not edit.editor:
+        return None
+
+    conflict = None
+    if not repeated and (submitting or assignment.state != State.SKIPPED):
+        conflict = _hold_slot(assignment)
+    if edit.editor == "" and assignment.draft not in (None, content) and assignment.editor:
+        _keep(assignment, assignment.editor, assignment.draft)  # a program is writing over a tab's work
+    assignment.draft = None if repeated else content
+    assignment.revision += 1
+    assignment.editor, assignment.sequence = edit.editor, edit.sequence
+    assignment.active_ms = max(assignment.active_ms, edit.active_ms)
+    if submitting and not repeated and not conflict:
+        _accept(assignment, content)
+    assignment.save()
+    return conflict
+
+
+def _hold_slot(assignment: Assignment) -> Conflict | None:
+    """Renews the lease, or takes a slot again if one is still free."""
+    item = assignment.item
+    kept = "Your work is kept as a draft."
+    if item.state == Item.State.PAUSED:
+        return Conflict(f"This video was reported, and is out of the queue. {kept}", "paused")
+    if item.state == Item.State.COMPLETE:
+        return Conflict(f"This video already has all its answers. {kept}", "complete")
+    if assignment.state == State.LEASED:
+        slots.extend(assignment)
+    elif assignment.state != State.SUBMITTED:
+        if slots.release_expired():
+            item.refresh_from_db(fields=["free"])
+        if not item.free:
+            return Conflict(f"Your place on this video has gone to someone else. {kept}", "slot-lost")
+        slots.take_slot(assignment)
+    return None
+
+
+def _accept(assignment: Assignment, content: Content) -> None:
+    item = assignment.item
+    rules = RULES[item.kind]
+    rules.record(assignment, content)
+    if assignment.state != State.SUBMITTED:
+        item.missing -= 1
+        item.state = Item.State.OPEN if item.missing else Item.State.COMPLETE
+        item.save(update_fields=["missing", "state"])
+        if not item.missing:
+            rules.complete(item)
+    assignment.state, assignment.expires_at = State.SUBMITTED, None
+    assignment.draft, assignment.submitted = None, content
+
+
+def _keep(assignment: Assignment, editor: str, content: Content) -> None:
+    KeptDraft.objects.update_or_create(assignment=assignment, editor=editor, defaults={"content": content})

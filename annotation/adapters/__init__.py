@@ -1,0 +1,1 @@
+"""The outside world: ffmpeg, file storage and the broker."""

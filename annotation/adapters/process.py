@@ -1,0 +1,93 @@
+"""Running ffmpeg and ffprobe so that they can neither hang a worker nor slow the people labelling."""
+
+import os
+import re
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from annotation.core.errors import LongtakeError
+
+SILENCE_LIMIT_S = 600
+LOG_LIMIT_BYTES = 2**22
+OLDEST_FFMPEG = (5, 1)
+
+
+class ToolFailure(Exception):
+    """The machine failed, not the file: the same work may succeed later."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ok: bool
+    log: str
+
+    @property
+    def last_complaint(self) -> str:
+        lines = [line for line in self.log.splitlines() if line.strip() and "repeated" not in line]
+        return re.sub(r"^(\[[^]]*\] ?|file:\w+: )+", "", lines[-1])[:200] if lines else "no reason given"
+
+
+def run(
+    command: Sequence[str], folder: Path, on_line: Callable[[str], object] = lambda line: None
+) -> Outcome:
+    """Runs in `folder`, so that commands name only our own files, never a user's."""
+    with (
+        tempfile.TemporaryFile(dir=folder) as log,
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            errors="replace",
+        ) as process,
+    ):
+        assert process.stdout
+        with suppress(OSError):  # it may have finished already
+            os.setpriority(os.PRIO_PROCESS, process.pid, 10)
+        lines_read = 0
+        finished = threading.Event()
+
+        def kill_when_silent() -> None:
+            seen = 0
+            while not finished.wait(SILENCE_LIMIT_S):
+                if seen == lines_read:
+                    process.kill()
+                seen = lines_read
+
+        threading.Thread(target=kill_when_silent, daemon=True).start()
+        try:
+            for line in process.stdout:
+                lines_read += 1
+                on_line(line)
+            process.wait()
+        finally:
+            finished.set()
+            process.kill()
+        log.seek(0)
+        outcome = Outcome(process.returncode == 0, log.read(LOG_LIMIT_BYTES).decode(errors="replace"))
+    # ffmpeg exits with 255 when a signal asks it to stop.
+    if process.returncode < 0 or process.returncode == 255:
+        raise ToolFailure(f"{command[0]} was stopped before it finished.")
+    if "No space left on device" in outcome.log:
+        raise ToolFailure("The disk is full.")
+    return outcome
+
+
+@cache
+def require_ffmpeg() -> None:
+    advice = "Install ffmpeg 5.1 or newer, with `apt install ffmpeg` or `brew install ffmpeg`."
+    try:
+        banner = subprocess.run(["ffprobe", "-version"], capture_output=True, text=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        raise LongtakeError(f"ffmpeg and ffprobe were not found. {advice}") from None
+    # Builds from the development branch carry no number, and are new enough.
+    version = re.match(r"ffprobe version n?(\d+)\.(\d+)", banner)
+    if version and (int(version[1]), int(version[2])) < OLDEST_FFMPEG:
+        raise LongtakeError(f"ffmpeg {version[1]}.{version[2]} is too old. {advice}")

@@ -1,0 +1,60 @@
+"""Sending a stored file, or the range of it that a browser asks for."""
+
+import io
+import mimetypes
+import re
+from typing import IO
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+
+# A browser has six connections to a server, and a paused video would keep one for as long as its reply is
+# unread. So a request for "everything from here" gets this much, and the browser asks again.
+OPEN_RANGE_BYTES = 2 * 2**20
+RANGE = re.compile(r"bytes=(\d{0,18})-(\d{0,18})")
+
+
+def stream(request: HttpRequest, name: str, etag: str) -> HttpResponseBase:
+    """For files that never change."""
+    size = default_storage.size(name)
+    headers = {"Accept-Ranges": "bytes", "Cache-Control": "private, max-age=86400", "ETag": f'"{etag}"'}
+    start, end, status = 0, size, 200
+    asked = RANGE.fullmatch(request.headers.get("Range", ""))
+    if asked and any(asked.groups()):
+        first, last = asked.groups()
+        start = int(first) if first else max(size - int(last), 0)
+        if first:
+            end = min(size, int(last) + 1 if last else start + OPEN_RANGE_BYTES)
+        if start >= end:
+            return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+        status, headers["Content-Range"] = 206, f"bytes {start}-{end - 1}/{size}"
+    part = _Part(default_storage.open(name), start, end)
+    return FileResponse(part, status=status, headers=headers, content_type=mimetypes.guess_type(name)[0])
+
+
+def download(name: str, filename: str) -> FileResponse:
+    return FileResponse(default_storage.open(name), as_attachment=True, filename=filename)
+
+
+class _Part(io.RawIOBase):
+    """A file that ends early. It stays seekable, which lets the server send it without holding a thread."""
+
+    def __init__(self, file: IO[bytes], start: int, end: int) -> None:
+        self._file, self._end = file, end
+        file.seek(start)
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return (
+            self._file.seek(self._end + offset) if whence == io.SEEK_END else self._file.seek(offset, whence)
+        )
+
+    def read(self, size: int = -1) -> bytes:
+        left = max(self._end - self._file.tell(), 0)
+        return self._file.read(left if size < 0 else min(size, left))
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()

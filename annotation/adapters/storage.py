@@ -1,0 +1,71 @@
+"""Where files live: finished ones in Django's storage, unfinished ones in the data folder."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from filelock import FileLock
+
+ORIGINAL = "original"
+
+
+def media_name(sha256: str, part: str) -> str:
+    return f"videos/{sha256[:2]}/{sha256}/{part}"
+
+
+def export_name(uuid: object, part: str) -> str:
+    return f"exports/{uuid}/{part}"
+
+
+def folder(name: str) -> Path:
+    path: Path = settings.DATA_DIR / name
+    path.mkdir(exist_ok=True)
+    return path
+
+
+def upload_path(intake_id: int) -> Path:
+    return folder("uploads") / str(intake_id)
+
+
+@contextmanager
+def workspace(label: str) -> Iterator[Path]:
+    """A folder for one run of a job. What killed runs of the same job left behind goes first."""
+    for stale in folder("work").glob(f"{label}.*"):
+        shutil.rmtree(stale, ignore_errors=True)
+    with tempfile.TemporaryDirectory(
+        prefix=f"{label}.", dir=folder("work"), ignore_cleanup_errors=True
+    ) as path:
+        yield Path(path)
+
+
+def content_lock(sha256: str) -> FileLock:
+    """Held while these bytes are prepared, so that two copies are not transcoded side by side."""
+    return FileLock(folder("work") / f"{sha256[:3]}.lock")
+
+
+def copy_and_hash(source: Path, target: Path) -> str:
+    digest = hashlib.sha256()
+    with source.open("rb") as reader, target.open("wb") as writer:
+        while block := reader.read(2**20):
+            digest.update(block)
+            writer.write(block)
+    return digest.hexdigest()
+
+
+def keep(path: Path, name: str) -> None:
+    """Moves a finished file into storage. It is on the disk before any row points at it."""
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+        default_storage.save(name, _Movable(file))
+
+
+class _Movable(File):
+    def temporary_file_path(self) -> str:
+        return str(self.name)

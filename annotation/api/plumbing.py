@@ -1,0 +1,77 @@
+"""What every endpoint shares: reading a body, paging, and explaining errors."""
+
+from typing import Any, cast
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, inline_serializer
+from rest_framework import exceptions, serializers
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from annotation.core.errors import LongtakeError
+from annotation.models import Membership, Role, User
+from annotation.queries.people import member_of
+
+PAGE = OpenApiParameter("page", int, description="100 rows to a page, from 1")
+
+
+class ProblemSerializer(serializers.Serializer):
+    detail = serializers.CharField(help_text="The cause, written for a person.")
+    code = serializers.CharField(required=False)
+
+
+class _Pages(PageNumberPagination):
+    page_size = 100
+
+
+def caller(request: Request) -> User:
+    return cast(User, request.user)
+
+
+def member(request: Request, slug: str, role: Role = Role.ANNOTATOR) -> Membership:
+    return member_of(caller(request), slug, role)
+
+
+def read(shape: type[serializers.Serializer], data: Any, partial: bool = False) -> dict[str, Any]:
+    serializer = shape(data=data, partial=partial)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def paged(request: Request, rows: QuerySet, shape: type[serializers.Serializer]) -> Response:
+    pages = _Pages()
+    return pages.get_paginated_response(shape(pages.paginate_queryset(rows, request), many=True).data)
+
+
+def page_of(shape: type[serializers.Serializer]) -> serializers.Serializer:
+    """What `paged` replies, for the schema."""
+    fields: dict[str, serializers.Field] = {
+        "count": serializers.IntegerField(),
+        "next": serializers.URLField(allow_null=True),
+        "previous": serializers.URLField(allow_null=True),
+        "results": shape(many=True),
+    }
+    return inline_serializer(f"{shape.__name__.removesuffix('Serializer')}Page", fields)
+
+
+def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error has a `detail` that a person can act on."""
+    if isinstance(error, LongtakeError):
+        code = {"code": error.code} if hasattr(error, "code") else {}
+        return Response({"detail": str(error), **code}, status=error.status)
+    if isinstance(error, exceptions.ValidationError):
+        return Response({"detail": " ".join(_sentences(error.detail)[:5])}, status=400)
+    if isinstance(error, RecursionError):
+        return Response({"detail": "The JSON is nested too deeply."}, status=400)
+    return exception_handler(error, context)
+
+
+def _sentences(detail: Any, where: str = "") -> list[str]:
+    if isinstance(detail, dict):
+        places = {key: where if key == "non_field_errors" else f"{where} {key}".strip() for key in detail}
+        return [line for key, inner in detail.items() for line in _sentences(inner, places[key])]
+    if isinstance(detail, list):
+        return [line for inner in detail for line in _sentences(inner, where)]
+    return [f"{where}: {detail}" if where else str(detail)]

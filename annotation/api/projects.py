@@ -1,0 +1,128 @@
+"""Projects: settings, guidelines, progress, and what needs an admin."""
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.actions import attention, jobs, projects
+from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read
+from annotation.core.limits import MAX_ANNOTATORS, MAX_GUIDELINES_CHARACTERS, MAX_TOLERANCE_MS
+from annotation.formats.markdown import to_html
+from annotation.models import Guidelines, Role
+from annotation.models.projects import REVIEW_POLICIES
+from annotation.queries.people import current_guidelines, memberships_of
+from annotation.queries.progress import progress as progress_of
+from annotation.queries.work import blocked_items
+
+
+class NewProjectSerializer(s.Serializer):
+    name = s.CharField(max_length=80)
+    annotators = s.IntegerField(min_value=1, max_value=MAX_ANNOTATORS, default=3)
+
+
+class ProjectSerializer(NewProjectSerializer):
+    slug = s.CharField(read_only=True)
+    tolerance_ms = s.IntegerField(min_value=1, max_value=MAX_TOLERANCE_MS, help_text="δ")
+    review_policy = s.ChoiceField(REVIEW_POLICIES)
+    show_results = s.BooleanField()
+
+
+class GuidelinesSerializer(s.Serializer):
+    version = s.IntegerField(read_only=True)
+    text = s.CharField(max_length=MAX_GUIDELINES_CHARACTERS, help_text="Markdown")
+    html = s.SerializerMethodField()
+
+    def get_html(self, guidelines: Guidelines) -> str:
+        return to_html(guidelines.text)
+
+
+class ProgressSerializer(s.Serializer):
+    videos = s.IntegerField()
+    final = s.IntegerField()
+    by_status = s.DictField(child=s.IntegerField())
+    answers = s.IntegerField()
+    answers_wanted = s.IntegerField()
+    arriving = s.IntegerField()
+    refused = s.IntegerField()
+
+
+class SkippedSerializer(s.Serializer):
+    name = s.CharField(source="user.name")
+    reason = s.CharField(source="skip_reason")
+
+
+class BlockedSerializer(s.Serializer):
+    id = s.IntegerField()
+    kind = s.CharField()
+    video = s.UUIDField(source="video.uuid")
+    answered = s.IntegerField()
+    slots = s.IntegerField()
+    stalled = s.BooleanField(help_text="Too few people are left to finish it.")
+    skips = SkippedSerializer(many=True)
+
+
+class UnblockSerializer(s.Serializer):
+    action = s.ChoiceField(list(attention.REMEDIES))
+    items = s.ListField(child=s.IntegerField(min_value=1, max_value=2**62), max_length=1000, required=False)
+
+
+class CountSerializer(s.Serializer):
+    count = s.IntegerField()
+
+
+@extend_schema(methods=["GET"], operation_id="projects_list", responses=ProjectSerializer(many=True))
+@extend_schema(methods=["POST"], request=NewProjectSerializer, responses={201: ProjectSerializer})
+@api_view(["GET", "POST"])
+def collection(request: Request) -> Response:
+    if request.method == "GET":
+        return Response(
+            ProjectSerializer([m.project for m in memberships_of(caller(request))], many=True).data
+        )
+    project = projects.create_project(caller(request), **read(NewProjectSerializer, request.data))
+    return Response(ProjectSerializer(project).data, status=201)
+
+
+@extend_schema(request=ProjectSerializer, responses=ProjectSerializer)
+@api_view(["GET", "PATCH"])
+def detail(request: Request, slug: str) -> Response:
+    if request.method == "GET":
+        return Response(ProjectSerializer(member(request, slug).project).data)
+    admin = member(request, slug, Role.ADMIN)
+    project = projects.change_settings(admin, **read(ProjectSerializer, request.data, partial=True))
+    return Response(ProjectSerializer(project).data)
+
+
+@extend_schema(request=GuidelinesSerializer, responses=GuidelinesSerializer)
+@api_view(["GET", "PUT"])
+def guidelines(request: Request, slug: str) -> Response:
+    reader = member(request, slug, Role.ANNOTATOR if request.method == "GET" else Role.ADMIN)
+    if request.method == "PUT":
+        projects.change_guidelines(reader, **read(GuidelinesSerializer, request.data))
+    return Response(GuidelinesSerializer(current_guidelines(reader.project)).data)
+
+
+@extend_schema(responses=ProgressSerializer)
+@api_view(["GET"])
+def progress(request: Request, slug: str) -> Response:
+    return Response(ProgressSerializer(progress_of(member(request, slug).project)).data)
+
+
+@extend_schema(methods=["GET"], parameters=[PAGE], responses=page_of(BlockedSerializer))
+@extend_schema(methods=["POST"], request=UnblockSerializer, responses=CountSerializer)
+@api_view(["GET", "POST"])
+def blocked(request: Request, slug: str) -> Response:
+    """Stalled and skipped items. POST returns or closes the given ones, or without `items` all of them."""
+    admin = member(request, slug, Role.ADMIN)
+    if request.method == "GET":
+        return paged(request, blocked_items(admin.project), BlockedSerializer)
+    asked = read(UnblockSerializer, request.data)
+    return Response({"count": attention.REMEDIES[asked["action"]](admin, asked.get("items"))})
+
+
+@extend_schema(request=None, responses=CountSerializer)
+@api_view(["POST"])
+def retry(request: Request, slug: str) -> Response:
+    """Runs the project's failed jobs again."""
+    return Response({"count": jobs.retry_failed(member(request, slug, Role.ADMIN))})

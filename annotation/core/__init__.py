@@ -1,0 +1,1 @@
+"""Pure rules, without Django or I/O."""

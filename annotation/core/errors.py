@@ -1,0 +1,33 @@
+"""Failures that are a person's to fix. Each message is written for that person."""
+
+
+class LongtakeError(Exception):
+    """Shown as it is, without a traceback."""
+
+    status = 400
+
+
+class InvalidInput(LongtakeError):
+    """A value or a file that cannot be used."""
+
+
+class Forbidden(LongtakeError):
+    """The person can see the object, but their role does not allow this."""
+
+    status = 403
+
+
+class NotFound(LongtakeError):
+    """The object does not exist, or the person may not know that it does."""
+
+    status = 404
+
+
+class Conflict(LongtakeError):
+    """The request was sound, but things have changed since."""
+
+    status = 409
+
+    def __init__(self, message: str, code: str = "conflict") -> None:
+        super().__init__(message)
+        self.code = code

@@ -1,0 +1,1 @@
+"""Pure readers and writers, one for each format."""

@@ -1,0 +1,90 @@
+"""The processes that `serve` keeps beside the web server: a worker for each queue, and the scheduler.
+
+Each leads a process group of its own and watches its standard input. When that closes, because `serve`
+stopped or was killed, it hands back its jobs and ends the whole group, ffmpeg included.
+"""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import django
+
+logger = logging.getLogger(__name__)
+
+SCHEDULER = "scheduler"
+# Videos have their own worker, so that consensus never waits behind a transcode.
+THREADS = {"quick": 2, "media": max(2, (os.cpu_count() or 1) // 4)}
+
+
+@contextmanager
+def running() -> Iterator[None]:
+    processes = {role: _spawn(role) for role in (*THREADS, SCHEDULER)}
+    stopping = threading.Event()
+
+    def restart_the_dead() -> None:
+        while not stopping.wait(2):
+            for role, process in processes.items():
+                if process.poll() is not None:
+                    logger.warning("The %s process stopped, and is being restarted.", role)
+                    _stop(process)
+                    processes[role] = _spawn(role)
+
+    watcher = threading.Thread(target=restart_the_dead, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        watcher.join()
+        for process in processes.values():
+            _stop(process)
+
+
+def _spawn(role: str) -> "subprocess.Popen[bytes]":
+    # -P, so that a folder called "annotation" where the user stands is not taken for ours.
+    command = [sys.executable, "-P", "-m", __name__, role]
+    environment = os.environ | {"CELERY_SKIP_CHECKS": "1", "C_FORCE_ROOT": "1"}
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, env=environment)
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(subprocess.TimeoutExpired):
+        process.communicate(timeout=3)
+    with suppress(ProcessLookupError, PermissionError):  # macOS reports an empty group as not permitted
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _main(role: str) -> None:
+    django.setup()
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")  # as in any container
+    from annotation.actions.runner import hand_back
+    from annotation.config.celery import app
+
+    def stop_with_the_server() -> None:
+        try:
+            os.read(sys.stdin.fileno(), 1)
+            hand_back()
+        finally:
+            os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=stop_with_the_server, daemon=True).start()
+    options = {"quiet": True, "redirect_stdouts": False, "loglevel": "WARNING"}
+    if role == SCHEDULER:
+        app.Beat(**options).run()
+    else:
+        alone = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+        app.Worker(
+            hostname=f"{role}@longtake", queues=[role], concurrency=THREADS[role], **alone, **options
+        ).start()
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

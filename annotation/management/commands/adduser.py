@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db import transaction
+
+from annotation.actions import people, projects
+from annotation.adapters.links import join_link
+from annotation.management.base import ProjectCommand
+from annotation.models import Role
+
+
+class Command(ProjectCommand):
+    help = "Add a person, or give an existing one this role, and print a single-use sign-in link."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("--role", required=True, type=str.lower, choices=Role.values)
+        parser.add_argument("--token", action="store_true", help="print only an API token instead")
+        super().add_arguments(parser)
+
+    @transaction.atomic
+    def handle(self, *args: Any, name: str, role: str, token: bool, project: str, **options: Any) -> str:
+        user = people.ensure_member(projects.ensure_project(project), name, role)
+        if token:
+            return people.issue_token(user)
+        return join_link(people.replace_link(user))

@@ -1,0 +1,44 @@
+from argparse import ArgumentParser
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from annotation.actions.projects import DEFAULT_PROJECT
+from annotation.core.consensus import DEFAULT_TOLERANCE_MS, find_consensus
+from annotation.core.errors import InvalidInput
+from annotation.core.limits import MAX_MARKS_LINE_BYTES
+from annotation.core.time import MILLISECOND
+from annotation.formats.marks import read_marks, segmentation_line
+from annotation.management.base import ProjectCommand, existing_project
+from annotation.models import Project
+
+
+class Command(ProjectCommand):
+    help = "Print a segmentation line for each line of a marks file, at the project's δ."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("marks", metavar="MARKS", help="a JSON Lines file, or - for standard input")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, marks: str, project: str, **options: Any) -> None:
+        usual = project == DEFAULT_PROJECT and not Project.objects.filter(slug=project).exists()
+        tolerance_us = (
+            DEFAULT_TOLERANCE_MS if usual else existing_project(project).tolerance_ms
+        ) * MILLISECOND
+        results = []
+        with Path("/dev/stdin" if marks == "-" else marks).open(encoding="utf-8-sig") as file:
+            lines = iter(partial(file.readline, MAX_MARKS_LINE_BYTES + 1), "")
+            try:
+                for line in tqdm(read_marks(lines), unit=" videos", leave=False, disable=None, delay=1):
+                    result = find_consensus(line.votes, line.duration_us, tolerance_us)
+                    results.append(segmentation_line(line.video, line.duration_us, result))
+            except InvalidInput as error:
+                raise InvalidInput(f"{marks}, {error}") from None
+            except UnicodeDecodeError:
+                raise InvalidInput(f"{marks} is not UTF-8 text. Save it again as UTF-8.") from None
+        if not results:
+            raise InvalidInput(f"{marks} has no lines.")
+        # Only now, so that a bad line never leaves half a result behind.
+        self.stdout.write("\n".join(results))

@@ -1,0 +1,69 @@
+import json
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from annotation.actions import ingest, projects, runner
+from annotation.adapters.process import require_ffmpeg
+from annotation.core.errors import InvalidInput
+from annotation.core.text import printable
+from annotation.core.time import SECOND
+from annotation.management.base import ProjectCommand
+from annotation.models import Intake, Job
+
+
+class Command(ProjectCommand):
+    help = "Add videos from files and folders, and wait until they are ready. Exits with 1 if any is refused."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--json", action="store_true", help="print a JSON line for each file")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
+        require_ffmpeg()
+        project = projects.ensure_project(options["project"])
+        found = ingest.find_files(project, paths)
+        if not found:
+            raise InvalidInput(f"There are no files in {', '.join(map(str, paths))}.")
+        ingest.queue_files(project, [intake for _, intake in found], send=False)
+        refused = 0
+        shape = "{percentage:3.0f}% {bar} {elapsed}, {remaining} left"
+        with tqdm(total=len(found), bar_format=shape, leave=False, disable=None) as bar:
+            for done, (path, intake) in enumerate(found):
+                job = Job.objects.get(kind=Job.Kind.INGEST, subject_id=intake.pk)
+                runner.finish(job, lambda share, done=done: bar.update(done + share - bar.n))  # type: ignore[misc]
+                line = _outcome(path, intake, job)
+                refused += line["status"] == Intake.Status.REFUSED
+                with tqdm.external_write_mode():
+                    self.stdout.write(json.dumps(line) if options["json"] else _sentence(line))
+                    self.stdout.flush()
+                    if bar.disable:
+                        self.tell(f"{done + 1} of {len(found)}")
+        if refused:
+            raise InvalidInput(
+                f"{refused} of {len(found)} files were refused; each one's line gives the cause."
+            )
+
+
+def _outcome(path: Path, intake: Intake, job: Job) -> dict[str, Any]:
+    intake.refresh_from_db()
+    if intake.video is None:
+        return {"file": str(path), "status": Intake.Status.REFUSED, "reason": intake.reason or job.error}
+    media = intake.video.media
+    return {
+        "file": str(path),
+        "status": intake.status,
+        "uuid": str(intake.video.uuid),
+        "frames": media.frame_count,
+        "duration": media.duration_us / SECOND,
+        "width": media.width,
+        "height": media.height,
+    }
+
+
+def _sentence(line: dict[str, Any]) -> str:
+    about = line.get("reason") or "{frames:,} frames, {duration:.1f} s, {width}×{height}".format(**line)
+    return printable(f"{line['status']:<9}  {line['file']}: {about}")

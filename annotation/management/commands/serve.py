@@ -1,0 +1,119 @@
+import resource
+import signal
+import socket
+import sys
+import threading
+from argparse import ArgumentParser
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import connection
+from filelock import FileLock, Timeout
+from waitress.server import create_server
+
+from annotation.actions import demo, ingest, jobs, people, projects
+from annotation.adapters.links import DEFAULT_PORT, address, is_local, join_link, remember_address
+from annotation.adapters.process import require_ffmpeg
+from annotation.config.environment import url_host
+from annotation.core.errors import InvalidInput, LongtakeError
+from annotation.core.limits import UPLOAD_CHUNK_BYTES
+from annotation.management import background
+from annotation.management.base import ProjectCommand
+from annotation.models import Project
+
+CONNECTIONS = 1000
+EVERYWHERE = ("0.0.0.0", "::")
+
+
+class Command(ProjectCommand):
+    help = "Start the web server, the workers and the scheduler. Ctrl+C stops them all."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "folder", nargs="?", type=Path, help="a folder of videos to add in the background"
+        )
+        parser.add_argument("--demo", action="store_true", help="add a project of drawn takes to try")
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="0.0.0.0 lets colleagues in (default: 127.0.0.1)"
+        )
+        parser.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}")
+        super().add_arguments(parser)
+
+    def handle(self, *args: Any, folder: Path | None, host: str, port: int, **options: Any) -> None:
+        if folder and not folder.exists():
+            raise InvalidInput(f"{folder} does not exist.")
+        require_ffmpeg()
+        try:
+            only_server = FileLock(settings.DATA_DIR / "serve.lock", timeout=0).acquire()
+        except Timeout:
+            raise LongtakeError(f"Longtake is already running on this data folder, at {address()}") from None
+        with only_server:
+            server = _listen(host, port)
+            jobs.restart_broker()
+            opened = [demo.ensure_demo()] if options["demo"] else []
+            if folder or options["project"] != projects.DEFAULT_PROJECT or not Project.objects.exists():
+                opened.append(projects.ensure_project(options["project"]))
+            link = people.first_admin_link(opened)
+            for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(stop, lambda *_: sys.exit())
+            with background.running():
+                self._announce(host, link)
+                if folder:
+                    threading.Thread(target=self._add, args=(opened[-1], folder), daemon=True).start()
+                server.run()
+        self.tell("\nStopped.")
+
+    def _announce(self, host: str, link: str | None) -> None:
+        self.stdout.write(f"Longtake is running at {address()} and keeps its data in {settings.DATA_DIR}")
+        if link:
+            self.stdout.write(f"\nSign in as the first admin:\n\n  {join_link(link)}\n\n")
+        else:
+            self.stdout.write("Lost your password? `longtake adduser NAME --role admin` prints a new link.")
+        if is_local(f"//{url_host(host)}"):
+            self.stdout.write("Only this machine can connect. To let colleagues in, add --host 0.0.0.0")
+        self.stdout.write("Ctrl+C stops it.")
+        self.stdout.flush()
+
+    def _add(self, project: Project, folder: Path) -> None:
+        fresh, total = ingest.queue_folder(project, folder)
+        connection.close()
+        if fresh:
+            self.tell(f"Adding {fresh:,} of the {total:,} files in {folder} in the background.")
+        else:
+            self.tell(f"Nothing new in {folder}." if total else f"There are no files in {folder}.")
+
+
+def _listen(host: str, port: int) -> Any:
+    from annotation.config.wsgi import application
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # macOS starts at 256
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4 * CONNECTIONS), hard))
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise LongtakeError(
+            f"Cannot listen on {host} port {port}: {cause}. Try another --port or --host."
+        ) from None
+
+    name = url_host(socket.gethostname().lower() if host in EVERYWHERE else host)
+    url = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
+    settings.ALLOWED_HOSTS.append(name)
+    remember_address(url)
+    # Waitress sends files from its event loop, so a paused video holds a connection but never a thread.
+    return create_server(
+        application,
+        sockets=[listener],
+        threads=8,
+        connection_limit=CONNECTIONS,
+        asyncore_use_poll=True,
+        max_request_body_size=UPLOAD_CHUNK_BYTES + 1,
+        url_scheme=urlsplit(url).scheme,
+        ident="Longtake",
+    )

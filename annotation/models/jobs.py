@@ -1,0 +1,37 @@
+from django.db import models
+
+
+class Job(models.Model):
+    """Background work. This row is the truth; the broker carries only its id."""
+
+    class Kind(models.TextChoices):
+        CONSENSUS = "consensus"
+        EXPORT = "export"
+        INGEST = "ingest"
+        DEMO = "demo"
+
+    class Queue(models.TextChoices):
+        QUICK = "quick"
+        MEDIA = "media"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    project = models.ForeignKey("Project", models.PROTECT, related_name="jobs", db_index=False)
+    kind = models.CharField(max_length=24, choices=Kind)
+    subject_id = models.BigIntegerField()
+    queue = models.CharField(max_length=16, choices=Queue)
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    progress = models.FloatField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True)
+    heartbeat_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_job_a_subject", fields=["kind", "subject_id"])]
+        indexes = [models.Index(name="job_sweep", fields=["state", "queue", "heartbeat_at"])]

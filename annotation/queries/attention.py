@@ -1,0 +1,39 @@
+"""What waits for an admin."""
+
+from dataclasses import dataclass
+
+from django.db.models import Prefetch, QuerySet
+
+from annotation.models import Project, Report, Role, Video
+from annotation.queries.jobs import failed_jobs
+from annotation.queries.people import workers
+from annotation.queries.work import blocked_items
+
+
+@dataclass(frozen=True)
+class AttentionCounts:
+    reported: int
+    blocked: int
+    failed: int
+    people_short: int
+
+
+def reported_videos(project: Project) -> QuerySet[Video]:
+    undecided = Report.objects.filter(decided_at=None).select_related("author")
+    videos = project.videos.filter(hold=Video.Hold.REPORTED).order_by("id")
+    return videos.prefetch_related(Prefetch("reports", undecided, to_attr="open_reports"))
+
+
+def people_short(project: Project) -> int:
+    """How many more people it takes to finish any new video. Simulated ones have answered theirs."""
+    simulated = project.memberships.filter(active=True, user__simulated=True).count()
+    return max(project.annotators - workers(project, Role.ANNOTATOR).count() - simulated, 0)
+
+
+def attention_counts(project: Project) -> AttentionCounts:
+    return AttentionCounts(
+        reported=reported_videos(project).count(),
+        blocked=blocked_items(project).count(),
+        failed=failed_jobs(project).count(),
+        people_short=people_short(project),
+    )

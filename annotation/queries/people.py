@@ -1,0 +1,77 @@
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from annotation.core.errors import Forbidden, NotFound
+from annotation.models import ApiToken, Assignment, Guidelines, Invitation, Membership, Project, Role, User
+
+
+def memberships_of(user: User) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user, active=True).select_related("project").order_by("project_id")
+
+
+def member_of(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Membership:
+    """Loads a project and authorises in one call. To an outsider it does not exist."""
+    member = memberships_of(user).filter(project__slug=slug).first()
+    if member is None:
+        raise NotFound("There is no such project, or you are not in it.")
+    member.user = user
+    require_role(member, role)
+    return member
+
+
+def require_role(member: Membership, role: Role) -> None:
+    if member.role not in role.and_above():
+        raise Forbidden(f"This needs the {role} role. An admin of {member.project.name} can give it to you.")
+
+
+def may_create_projects(user: User) -> bool:
+    return memberships_of(user).filter(role=Role.ADMIN).exists()
+
+
+def may_reset(admin: User, person: User) -> bool:
+    """A link opens the whole account, so it takes an admin of every project that the person is in."""
+    administered = memberships_of(admin).filter(role=Role.ADMIN).values("project")
+    return not memberships_of(person).exclude(project__in=administered).exists()
+
+
+def workers(project: Project | int, role: Role) -> QuerySet[Membership]:
+    """The people who can take work that needs this role."""
+    return Membership.objects.filter(
+        project=project, active=True, role__in=role.and_above(), user__simulated=False
+    )
+
+
+def team(project: Project) -> QuerySet[Membership]:
+    done = Q(user__assignments__item__project=project, user__assignments__state=Assignment.State.SUBMITTED)
+    return (
+        project.memberships.select_related("user")
+        .annotate(
+            answers=Count("user__assignments", filter=done & Q(user__assignments__item__kind="boundaries")),
+            reviews=Count("user__assignments", filter=done & Q(user__assignments__item__kind="review")),
+            invited=Exists(Invitation.objects.filter(user=OuterRef("user"), expires_at__gt=timezone.now())),
+        )
+        .order_by("-active", "user__username")
+    )
+
+
+def teammate(admin: Membership, membership_id: int) -> Membership:
+    member = admin.project.memberships.select_related("user").filter(pk=membership_id).first()
+    if member is None:
+        raise NotFound("That person is not in this project.")
+    return member
+
+
+def usable_invitation(secret: str) -> Invitation:
+    found = Invitation.objects.filter(digest=Invitation.hash(secret), expires_at__gt=timezone.now()).first()
+    # The issuer must still be entitled to it: the person may have joined another project since.
+    if found is None or (found.issued_by and not may_reset(found.issued_by, found.user)):
+        raise NotFound("This link has been used, replaced, or has expired. Ask an admin for a new one.")
+    return found
+
+
+def token_owner(secret: str) -> User | None:
+    return next(iter(User.objects.filter(tokens__digest=ApiToken.hash(secret))), None)
+
+
+def current_guidelines(project: Project) -> Guidelines:
+    return project.guidelines.get(version=project.guidelines_version)

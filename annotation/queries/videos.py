@@ -1,0 +1,72 @@
+from functools import lru_cache
+from uuid import UUID
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+
+from annotation.core.errors import Forbidden, NotFound
+from annotation.core.text import folded
+from annotation.core.time import FrameTable
+from annotation.models import Assignment, FrameTimes, Intake, Item, Job, Kind, Membership, Role, User, Video
+from annotation.queries.jobs import job_of
+from annotation.queries.people import memberships_of, require_role
+
+
+def video_for(user: User, uuid: UUID, role: Role = Role.ANNOTATOR) -> tuple[Membership, Video]:
+    video = Video.objects.select_related("media").filter(uuid=uuid).first()
+    member = memberships_of(user).filter(project=video.project_id).first() if video else None
+    if video is None or member is None:
+        raise NotFound("There is no such video, or it is in a project that you are not in.")
+    require_role(member, role)
+    member.user, video.project = user, member.project
+    return member, video
+
+
+def may_watch(member: Membership, video: Video) -> bool:
+    return member.is_admin or not video.hold
+
+
+def watchable_video(user: User, uuid: UUID) -> Video:
+    member, video = video_for(user, uuid)
+    if not may_watch(member, video):
+        raise Forbidden("This video was reported, so only admins can watch it.")
+    return video
+
+
+@lru_cache(maxsize=32)
+def frame_table(sha256: str) -> FrameTable:
+    return FrameTable.unpack(bytes(FrameTimes.objects.get(media=sha256).packed))
+
+
+def find_videos(member: Membership, text: str = "", status: str = "", mine: bool = False) -> QuerySet[Video]:
+    """`status` is a stage, a hold or a final verdict."""
+    videos = member.project.videos.select_related("media", "final").order_by("id")
+    for word in folded(text).split()[:20]:
+        by_uuid = Q(uuid__startswith=word) if len(word) >= 8 else Q()
+        videos = videos.filter(Q(search_text__contains=word) | by_uuid)
+    if status in Video.Hold.values:
+        videos = videos.filter(hold=status)
+    elif status:
+        videos = videos.filter(Q(stage=status) | Q(final__verdict=status), hold="")
+    if mine:
+        answered = Assignment.objects.filter(user=member.user, state=Assignment.State.SUBMITTED)
+        videos = videos.filter(Exists(answered.filter(item__video=OuterRef("pk"))))
+    latest = Item.objects.filter(video=OuterRef("pk"), kind=Kind.BOUNDARIES).order_by("-round")
+    return videos.annotate(
+        slots=Subquery(latest.values("slots")[:1]),
+        answered=Subquery(latest.annotate(count=F("slots") - F("missing")).values("count")[:1]),
+    )
+
+
+def intakes(admin: Membership) -> QuerySet[Intake]:
+    """Those still waiting first, in their turn, and then the newest."""
+    turn = Case(When(status=Intake.Status.WAITING, then="id")).asc(nulls_last=True)
+    rows = admin.project.intakes.select_related("video").annotate(**job_of(Job.Kind.INGEST))
+    return rows.order_by(turn, "-id")
+
+
+def intake_for(user: User, intake_id: int) -> Intake:
+    administered = memberships_of(user).filter(role=Role.ADMIN).values("project")
+    intake = Intake.objects.filter(pk=intake_id, project__in=administered).first()
+    if intake is None:
+        raise NotFound("There is no such upload.")
+    return intake

@@ -1,0 +1,83 @@
+"""Filters and tags that every template has."""
+
+from datetime import datetime
+from typing import Any
+
+from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from annotation.core.time import clock
+from annotation.models import User, Video
+from annotation.queries.progress import STATUSES
+
+register = template.Library()
+register.filter("clock", clock)
+
+
+@register.filter
+def ago(moment: datetime) -> SafeString:
+    words = str(naturaltime(moment)).partition(",")[0]
+    words = words if words.endswith(("ago", "now")) else f"{words} ago"
+    exact = f"{moment:%Y-%m-%d %H:%M} UTC"
+    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(), exact, words)
+
+
+@register.filter
+def counted(count: int, noun: str) -> str:
+    """`1 video`, `1,200 videos`; give both forms as `person,people`."""
+    one, _, many = noun.partition(",")
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+@register.filter
+def seconds(time_ms: int) -> str:
+    return f"{time_ms / 1000:g} s"
+
+
+@register.filter
+def event_colour(index: int) -> int:
+    """Which of the style sheet's five event colours."""
+    return index % 5
+
+
+@register.filter
+def browser_key(user: User) -> str:
+    """Names a person's unsent work in the browser. It differs between installations on one address."""
+    return f"{user.pk}-{user.created_at.timestamp():.0f}"
+
+
+@register.simple_tag
+def status_badge(video: Video) -> SafeString:
+    status = video.hold or (video.final.verdict if video.final else video.stage)
+    return format_html('<span class="badge is-{}">{}</span>', status, STATUSES[status])
+
+
+@register.simple_tag
+def cut_offsets(video: Video) -> list[str]:
+    """Where each final event starts, in percent."""
+    times_us = [0, *video.final.times_us[:200]] if video.final else []
+    return [f"{100 * time_us / video.media.duration_us:.2f}" for time_us in times_us]
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: dict[str, Any], name: str, label: str) -> SafeString:
+    current = "page" if context["request"].resolver_match.url_name == name else "false"
+    url = reverse(name, args=[context["project"].slug])
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+@register.simple_tag
+def preload(*modules: str) -> SafeString:
+    """Without these the browser finds modules one import at a time."""
+    return format_html_join(
+        "", '<link rel="modulepreload" href="{}">', ([static(f"js/{m}.js")] for m in modules)
+    )
+
+
+@register.simple_tag
+def icon(name: str, classes: str = "") -> SafeString:
+    return format_html('<svg class="icon {}"><use href="{}#{}"/></svg>', classes, static("icons.svg"), name)

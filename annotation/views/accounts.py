@@ -1,0 +1,71 @@
+"""Signing in, joining by link, and one's own account."""
+
+from typing import Any
+
+from axes.utils import reset as forget_failures
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from annotation.actions import people, projects
+from annotation.core.text import folded
+from annotation.models import Role
+from annotation.queries.people import memberships_of, usable_invitation
+from annotation.views.common import explaining, visitor
+from annotation.views.forms import JoinForm, SignInForm
+
+sign_in = LoginView.as_view(template_name="accounts/sign_in.html", authentication_form=SignInForm)
+
+
+def attempted_name(request: HttpRequest, credentials: dict[str, Any] | None) -> str:
+    """Folded, so that another spelling of a name gives no fresh tries."""
+    return folded((credentials or request.POST).get("username", ""))[:255]
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    """Only POST uses the link up, since chat programs open links to preview them."""
+    invitation = usable_invitation(secret)
+    person = invitation.user
+    unsized = memberships_of(person).filter(role=Role.ADMIN, project__team_size_known=False).first()
+    form = JoinForm(request.POST or None, initial={"name": person.name})
+    if not invitation.may_rename:
+        form.fields["name"].required = False
+        form.fields["name"].widget.attrs["readonly"] = True
+    if unsized is None:
+        del form.fields["annotators"]
+    if form.is_valid():
+        with explaining(request, form):
+            person = people.accept_link(secret, form.cleaned_data["password"], form.cleaned_data["name"])
+            if unsized:
+                projects.change_settings(unsized, annotators=form.cleaned_data["annotators"])
+            forget_failures(username=person.username)
+            login(request, person, "django.contrib.auth.backends.ModelBackend")
+            return redirect("home")
+    return render(request, "accounts/join.html", {"form": form, "returning": person.has_usable_password()})
+
+
+@require_http_methods(["GET", "POST"])
+def account(request: HttpRequest) -> HttpResponse:
+    user, action = visitor(request), request.POST.get("action")
+    form = PasswordChangeForm(user, request.POST if action == "password" else None)
+    form.fields["new_password1"].help_text = "At least 8 characters."
+    form.fields["new_password2"].help_text = ""
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect("account")
+    if action == "revoke":
+        people.revoke_tokens(user)
+        messages.success(request, "Your tokens no longer work.")
+        return redirect("account")
+    token = people.issue_token(user) if action == "token" else None
+    return render(
+        request, "accounts/account.html", {"form": form, "token": token, "tokens": user.tokens.count()}
+    )

@@ -1,0 +1,40 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
+
+from annotation.actions import attention, jobs
+from annotation.models import Membership, Role
+from annotation.queries.attention import people_short, reported_videos
+from annotation.queries.jobs import failed_jobs
+from annotation.queries.work import blocked_items
+from annotation.views.common import ROWS, page_of, project_view, show
+from annotation.views.forms import UnblockForm
+
+DONE = {"return": "offered again to those who skipped", "close": "closed with the answers given so far"}
+
+
+@project_view(Role.ADMIN, "GET POST")
+def index(request: HttpRequest, admin: Membership) -> HttpResponse:
+    project, form = admin.project, UnblockForm(request.POST or None)
+    if form.is_valid():
+        action, item = form.cleaned_data["action"], form.cleaned_data["item"]
+        count = attention.REMEDIES[action](admin, [item] if item else None)
+        messages.success(request, f"{count:,} video{pluralize(count)} {DONE[action]}.")
+        return redirect("attention", project.slug)
+    return show(
+        request,
+        admin,
+        "attention/index.html",
+        reported=reported_videos(project)[:ROWS],
+        page=page_of(request, blocked_items(project)),
+        failed=failed_jobs(project)[:ROWS],
+        people_short=people_short(project),
+    )
+
+
+@project_view(Role.ADMIN, "POST")
+def retry(request: HttpRequest, admin: Membership) -> HttpResponse:
+    count = jobs.retry_failed(admin)
+    messages.success(request, f"{count:,} job{pluralize(count)} will run again.")
+    return redirect("attention", admin.project.slug)

@@ -1,0 +1,59 @@
+"""What project pages share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
+
+from annotation.core.errors import LongtakeError
+from annotation.models import Membership, Role, User
+from annotation.queries.people import member_of
+
+View = Callable[..., HttpResponse]
+ROWS = 50
+
+
+def visitor(request: HttpRequest) -> User:
+    return cast(User, request.user)
+
+
+def project_view(role: Role = Role.ANNOTATOR, methods: str = "GET") -> Callable[[View], View]:
+    """Turns the address's project into the visitor's membership of it, or refuses."""
+
+    def decorate(view: View) -> View:
+        @require_http_methods(methods.split())
+        @wraps(view)
+        def checked(request: HttpRequest, slug: str, **parts: Any) -> HttpResponse:
+            return view(request, member_of(visitor(request), slug, role), **parts)
+
+        return checked
+
+    return decorate
+
+
+def show(request: HttpRequest, member: Membership, template: str, **context: Any) -> HttpResponse:
+    return render(request, template, {"member": member, "project": member.project, **context})
+
+
+def page_of(request: HttpRequest, rows: QuerySet) -> Page:
+    return Paginator(rows, ROWS).get_page(request.GET.get("page"))
+
+
+@contextmanager
+def explaining(request: HttpRequest, form: Form | None = None) -> Iterator[None]:
+    """Shows an action's refusal on the form, or else on the next page."""
+    try:
+        yield
+    except LongtakeError as error:
+        if form is None:
+            messages.error(request, str(error))
+        else:
+            form.add_error(None, str(error))

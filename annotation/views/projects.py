@@ -1,0 +1,102 @@
+"""The list of projects, and each one's overview, settings and guidelines."""
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.db import connection
+from django.forms.models import model_to_dict
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_safe
+
+from annotation.actions import projects
+from annotation.formats.markdown import to_html
+from annotation.models import Kind, Membership, Role
+from annotation.queries import people
+from annotation.queries.attention import attention_counts
+from annotation.queries.progress import STATUSES, progress, queue_size
+from annotation.views.common import explaining, project_view, show, visitor
+from annotation.views.forms import GuidelinesForm, NewProjectForm, SettingsForm, TeamSizeForm
+
+
+@login_not_required
+@require_safe
+def healthz(request: HttpRequest) -> HttpResponse:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@require_GET
+def home(request: HttpRequest) -> HttpResponse:
+    members = people.memberships_of(visitor(request))[:2]
+    return redirect("overview", members[0].project.slug) if len(members) == 1 else redirect("projects")
+
+
+@require_http_methods(["GET", "POST"])
+def index(request: HttpRequest) -> HttpResponse:
+    user, form = visitor(request), NewProjectForm(request.POST or None)
+    if form.is_valid():
+        with explaining(request, form):
+            return redirect("overview", projects.create_project(user, **form.cleaned_data).slug)
+    context = {
+        "members": people.memberships_of(user),
+        "form": form,
+        "may_create": people.may_create_projects(user),
+    }
+    return render(request, "projects/index.html", context)
+
+
+@project_view(methods="GET POST")
+def overview(request: HttpRequest, member: Membership) -> HttpResponse:
+    project, form = member.project, TeamSizeForm(request.POST or None)
+    if request.method == "POST":
+        people.require_role(member, Role.ADMIN)
+        if form.is_valid():
+            projects.change_settings(member, **form.cleaned_data)
+            return redirect("overview", project.slug)
+    figures = progress(project)
+    shares, start = [], 0.0
+    for status, count in figures.by_status.items():
+        if count:
+            width = 100 * count / figures.videos
+            shares.append(
+                {"status": status, "label": STATUSES[status], "count": count, "x": start, "width": width}
+            )
+            start += width
+    return show(
+        request,
+        member,
+        "projects/overview_live.html" if request.htmx else "projects/overview.html",  # type: ignore[attr-defined]
+        form=form,
+        progress=figures,
+        shares=shares,
+        to_label=queue_size(member, Kind.BOUNDARIES),
+        to_review=queue_size(member, Kind.REVIEW) if member.is_reviewer else None,
+        attention=attention_counts(project) if member.is_admin else None,
+        team=people.team(project) if member.is_admin else None,
+    )
+
+
+@project_view(Role.ADMIN, "GET POST")
+def configure(request: HttpRequest, admin: Membership) -> HttpResponse:
+    form = SettingsForm(request.POST or None, initial=model_to_dict(admin.project))
+    if form.is_valid():
+        projects.change_settings(admin, **form.cleaned_data)
+        messages.success(request, "The settings are saved.")
+        return redirect("settings", admin.project.slug)
+    return show(request, admin, "projects/settings.html", form=form)
+
+
+@project_view(methods="GET POST")
+def guidelines(request: HttpRequest, member: Membership) -> HttpResponse:
+    current = people.current_guidelines(member.project)
+    form = GuidelinesForm(request.POST or None, initial={"text": current.text})
+    if request.method == "POST":
+        people.require_role(member, Role.ADMIN)
+        if form.is_valid():
+            projects.change_guidelines(member, **form.cleaned_data)
+            messages.success(request, "The guidelines are saved. Each new answer records this version.")
+            return redirect("guidelines", member.project.slug)
+    return show(
+        request, member, "projects/guidelines.html", form=form, current=current, html=to_html(current.text)
+    )

@@ -1,0 +1,61 @@
+// Calls to the REST API with the page's sign-in.
+
+const TIMEOUT_MS = 20_000;
+const RETRY_MS = 2000;
+
+export class ApiError extends Error {
+  /** `status` is 0 when no reply came. */
+  constructor(status, { detail, code } = {}) {
+    super(detail ?? (status ? `The server answered ${status}.` : "The server cannot be reached."));
+    this.status = status;
+    this.code = code;
+  }
+
+  get signedOut() {
+    return this.status === 401 || (this.status === 403 && this.message.startsWith("CSRF"));
+  }
+
+  /** Whether the very same call may succeed later. */
+  get passing() {
+    return this.status === 0 || this.status >= 500 || this.status === 429 || this.signedOut;
+  }
+}
+
+export function headers(contentType) {
+  // Read each time, because signing in again changes it.
+  const csrf = document.cookie.match(/(?:^|; )longtake_csrf=([^;]+)/)?.[1] ?? "";
+  return { "Content-Type": contentType, "X-CSRFToken": csrf };
+}
+
+export async function call(method, path, body) {
+  let reply, data;
+  try {
+    reply = await fetch(`/api/${path}`, {
+      method,
+      headers: headers("application/json"),
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    data = reply.status === 204 ? null : await reply.json();
+  } catch {
+    // A reply that is not JSON comes from something in between, such as a hotel's sign-in page.
+    throw new ApiError(0);
+  }
+  if (!reply.ok) throw new ApiError(reply.status, data);
+  return data;
+}
+
+/** Repeats `attempt` until it succeeds or fails for good. */
+export async function persist(attempt, onTrouble = () => {}) {
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!error.passing) throw error;
+      onTrouble(error);
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

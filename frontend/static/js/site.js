@@ -1,0 +1,32 @@
+// The small comforts of ordinary pages.
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (button?.dataset.copy) {
+    document.getElementById(button.dataset.copy).select();
+    document.execCommand("copy"); // navigator.clipboard is missing on plain HTTP
+    button.textContent = "Copied";
+  }
+  if (button?.id === "theme") {
+    const root = document.documentElement;
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+    document.cookie = `longtake_theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+    dispatchEvent(new Event("theme"));
+  }
+  for (const menu of document.querySelectorAll("details.menu[open]")) {
+    if (!menu.contains(event.target)) menu.open = false;
+  }
+});
+
+document.addEventListener("change", (event) => {
+  if (event.target.matches("[data-submits]")) event.target.form.requestSubmit();
+});
+
+// Work that a closed tab could not send goes out from whichever page opens next.
+const person = document.body.dataset.person;
+if (person && !document.getElementById("bench") && Object.keys(localStorage).some((key) => key.includes(person))) {
+  const { Outbox } = await import("./work/outbox.js");
+  new Outbox(person).resume();
+}

@@ -1,0 +1,45 @@
+// Everything needed to show one video. Making a Clip starts loading it, so the next can be ready in advance.
+
+import { call, persist } from "../api.js";
+import { make } from "../dom.js";
+import { Frames } from "./frames.js";
+
+export function videoElement(url) {
+  return make("video", { src: url, preload: "auto", playsInline: true, disablePictureInPicture: true });
+}
+
+export function unload(element) {
+  element.removeAttribute("src");
+  element.load();
+  element.remove();
+}
+
+export class Clip {
+  constructor(video, stage) {
+    const files = `/api/videos/${video.uuid}/files`;
+    this.video = video;
+    this.url = `${files}/proxy.mp4`;
+    this.element = videoElement(this.url);
+    stage.prepend(this.element);
+    this.filmstrip = make("img", { src: `${files}/filmstrip.jpg`, fetchPriority: "low" });
+    this.ready = persist(() => call("GET", `videos/${video.uuid}/frames/`)).then((table) => {
+      this.frames = new Frames(table.lengths_us);
+      return this;
+    });
+  }
+
+  /** The part of the filmstrip nearest to a frame, as drawImage's first five arguments. */
+  tile(frame) {
+    const { every, tiles, columns, width, height } = this.video.filmstrip;
+    const index = Math.min(Math.round(frame / every), tiles - 1);
+    return [this.filmstrip, (index % columns) * width, Math.floor(index / columns) * height, width, height];
+  }
+
+  get hasFilmstrip() {
+    return this.filmstrip.complete && this.filmstrip.naturalWidth > 0;
+  }
+
+  dispose() {
+    unload(this.element);
+  }
+}

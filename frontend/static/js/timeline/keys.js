@@ -1,0 +1,107 @@
+// The one table from keys to actions. Buttons name the same actions, and the key list is drawn from it.
+
+import { byId, make } from "../dom.js";
+
+const REPEATS = true;
+const KEYS = {
+  Watch: [
+    ["play", "Play or pause", ["Space", "K"]],
+    ["stepBack", "Previous frame", [","], REPEATS],
+    ["stepForward", "Next frame", [".", ";"], REPEATS], // French keyboards have the point above the semicolon
+    ["secondBack", "Back one second", ["←"], REPEATS],
+    ["secondForward", "Forward one second", ["→"], REPEATS],
+    ["toStart", "To the start", ["Home"]],
+    ["toEnd", "To the end", ["End"]],
+    ["slower", "Slower", ["J"]],
+    ["faster", "Faster", ["L"]],
+    ["playEvent", "Play this event", ["E"]],
+    ["loop", "Loop around the boundary", ["R"]],
+    ["mute", "Sound on or off", ["M"]],
+    ["zoomIn", "Zoom in (or Ctrl+wheel)", ["+", "=", "Ctrl+↑"], REPEATS],
+    ["zoomOut", "Zoom out", ["-", "Ctrl+↓"], REPEATS],
+    ["zoomFit", "Show the whole video", ["F"]],
+  ],
+  Cut: [
+    ["cut", "Cut: a new event starts on this frame", ["B"]],
+    ["previousCut", "Previous boundary", ["↑"], REPEATS],
+    ["nextCut", "Next boundary", ["↓"], REPEATS],
+    ["nudgeBack", "Move the boundary a frame earlier", ["Shift+←"], REPEATS],
+    ["nudgeForward", "Move the boundary a frame later", ["Shift+→"], REPEATS],
+    ["remove", "Remove the boundary", ["Backspace", "Delete"]],
+    ["compare", "Enlarge its before and after", ["C"]],
+    ["deselect", "Select nothing", ["Esc"]],
+    ["undo", "Undo", ["Ctrl+Z"], REPEATS],
+    ["redo", "Redo", ["Ctrl+Shift+Z", "Ctrl+Y"], REPEATS],
+    ["nextDispute", "Next mark without a majority", ["W"]],
+  ],
+  Decide: [
+    ["single", "Single-event", ["S"]],
+    ["difficult", "Difficult", ["D"]],
+    ["submit", "Submit or approve", ["Enter"]],
+    ["sendBack", "Send back to the annotators", ["T"]],
+    ["previous", "Back to the last video", ["P"]],
+    ["skip", "Skip", ["N"]],
+    ["report", "Report as unusable or sensitive", ["X"]],
+    ["guidelines", "Guidelines", ["G"]],
+    ["keys", "This list", ["?"]],
+  ],
+};
+const ROWS = Object.values(KEYS).flat();
+const BY_KEY = new Map(ROWS.flatMap(([action, , keys, repeats]) => keys.map((key) => [key, { action, repeats }])));
+const NAMED = { " ": "Space", ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
+const BY_POSITION = { Comma: ",", Period: ".", Minus: "-", Equal: "=", "Shift+Slash": "?" };
+const APPLE = /Mac|iPad/.test(navigator.platform);
+
+/** A key goes by the character that it types. One that types no ASCII goes by its place on a US keyboard. */
+function nameOf(event) {
+  const shift = event.shiftKey ? "Shift+" : "";
+  let key = NAMED[event.key] ?? event.key;
+  if (!NAMED[event.key] && (/[^ -~]/.test(key) || ["Dead", "Process", "Unidentified"].includes(key))) {
+    key = event.code.match(/^Key(.)$/)?.[1] ?? BY_POSITION[shift + event.code] ?? BY_POSITION[event.code] ?? "";
+  }
+  const altGraph = event.getModifierState("AltGraph");
+  if (event.altKey && !altGraph) return "";
+  const control = (event.ctrlKey && !altGraph) || event.metaKey ? "Ctrl+" : "";
+  if (/^[a-z]$/i.test(key)) return control + (control && shift) + key.toUpperCase();
+  // Shift is how some keyboards reach a sign, so it counts only with the named keys.
+  return control + (/^[ -~]$/.test(key) ? "" : shift) + key;
+}
+
+function keyCap(key) {
+  const shown = key.replace("Ctrl+", APPLE ? "⌘" : "Ctrl+").replace("Shift+", "⇧").replace("Backspace", "⌫");
+  return make("kbd", {}, shown);
+}
+
+/** Connects keys and buttons to `actions`. `enabled(name)` says which may run at the moment. */
+export function bind(actions, enabled = () => true) {
+  const run = (action) => enabled(action) && actions[action]();
+  document.addEventListener("keydown", (event) => {
+    const found = BY_KEY.get(nameOf(event));
+    if (!found || !actions[found.action]) return;
+    const dialog = document.querySelector("dialog[open]");
+    if (dialog) return dialog.dataset.openedBy === found.action && !event.repeat && dialog.close();
+    if (event.target.closest("input, textarea, select")) return;
+    if (event.target.closest("button, a, summary") && ["Enter", " "].includes(event.key)) return;
+    event.preventDefault();
+    if (found.repeats || !event.repeat) run(found.action);
+  });
+
+  for (const button of document.querySelectorAll("[data-action]")) {
+    const [action, label, keys] = ROWS.find((row) => row[0] === button.dataset.action);
+    button.append(keyCap(keys[0]));
+    button.title = label;
+    if (button.querySelector("svg")) button.ariaLabel = label;
+    button.addEventListener("click", () => run(action));
+  }
+  // A clicked button must not keep the focus, or Space would press it again instead of playing.
+  document.addEventListener("mousedown", (event) => {
+    if (event.target.closest("main button") && !event.target.closest("dialog")) event.preventDefault();
+  });
+
+  for (const [title, rows] of Object.entries(KEYS)) {
+    const lines = rows
+      .filter(([action]) => actions[action])
+      .flatMap(([, label, keys]) => [make("dt", {}, ...keys.map(keyCap)), make("dd", {}, label)]);
+    if (lines.length) byId("key-list")?.append(make("section", {}, make("h3", {}, title), make("dl", {}, ...lines)));
+  }
+}

@@ -1,0 +1,156 @@
+// Playing and seeking by frame. While playing, the playhead is the frame that the browser reports having
+// shown. While paused, the picture is brought to the playhead.
+
+import { paint } from "../dom.js";
+import { clamp, SECOND } from "./frames.js";
+import { Stills } from "./stills.js";
+
+const REST_BEFORE_PREFETCH_MS = 20;
+const RELOAD_MS = 2000;
+
+/** Fires "change" when the playhead or the state moves, and "picture" when another frame is on screen. */
+export class Player extends EventTarget {
+  frame = 0;
+  shown = null;
+  range = null; // { first, end, loop } while one event or the stretch around a boundary plays
+  #clip;
+  #video;
+  #overlay;
+  #sought = null; // the frame of the seek in flight
+  #prefetch;
+  #life = new AbortController();
+
+  constructor(clip, overlay) {
+    super();
+    this.#clip = clip;
+    this.#video = clip.element;
+    this.#overlay = overlay;
+    this.stills = new Stills(clip);
+    overlay.hidden = true;
+    this.#video.classList.add("current");
+
+    const on = (target, name, listener) => target.addEventListener(name, listener, { signal: this.#life.signal });
+    on(this.#video, "seeked", () => this.#seeked());
+    on(this.#video, "ended", () => (this.range?.loop ? this.play(this.range) : this.seek(clip.frames.last)));
+    on(this.#video, "play", () => this.#changed());
+    // Also from a headset's button. One more frame may have slipped out, so go back to the one that was seen.
+    on(this.#video, "pause", () => this.playing || this.#video.ended || this.seek(this.frame));
+    on(this.#video, "error", () => this.#recover());
+    on(document, "visibilitychange", () => document.hidden && this.pause()); // hidden pages get no frames
+    if (this.#video.error) this.#recover();
+    this.#watch();
+    // A video that loaded in advance has presented its first frame already, unwatched.
+    const loaded = () => this.shown === null && this.#video.currentTime === 0 && this.#presented(0);
+    on(this.#video, "loadeddata", loaded);
+    if (this.#video.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA) queueMicrotask(loaded);
+  }
+
+  get playing() {
+    return !this.#video.paused;
+  }
+
+  get broken() {
+    return Boolean(this.#video.error);
+  }
+
+  configure({ speed, muted }) {
+    Object.assign(this.#video, { playbackRate: speed, defaultPlaybackRate: speed, muted });
+  }
+
+  play(range = null) {
+    this.range = range;
+    if (range) this.#go(range.first);
+    else if (this.frame === this.#clip.frames.last) this.#go(0);
+    this.stills.want("near", []);
+    this.#video.play().catch(() => {}); // rejected only when a pause overtakes it
+    this.#changed();
+  }
+
+  pause() {
+    this.range = null;
+    this.#video.pause();
+    this.#changed();
+  }
+
+  seek(frame) {
+    this.range = null;
+    this.#go(clamp(frame, 0, this.#clip.frames.last));
+    this.#changed();
+  }
+
+  dispose() {
+    this.#life.abort();
+    clearTimeout(this.#prefetch);
+    this.#overlay.hidden = true;
+    this.stills.dispose();
+    this.#clip.dispose();
+  }
+
+  #go(frame) {
+    this.frame = frame;
+    // A neighbouring frame is usually fetched already, and covers the video until its seek is done.
+    const still = !this.playing && this.stills.get(frame);
+    if (still) {
+      paint(this.#overlay, still);
+      this.#overlay.hidden = false;
+      this.#show(frame);
+    }
+    if (this.#sought === null) this.#startSeek(); // otherwise only the newest wish waits
+  }
+
+  #startSeek() {
+    this.#sought = this.frame;
+    this.#video.currentTime = this.#clip.frames.seekTime(this.frame);
+  }
+
+  #seeked() {
+    if (this.#sought !== null && this.#sought !== this.frame) this.#startSeek();
+    else this.#sought = null;
+  }
+
+  #watch() {
+    this.#video.requestVideoFrameCallback((_, { mediaTime }) => {
+      if (this.#life.signal.aborted) return;
+      this.#watch();
+      this.#presented(this.#clip.frames.nearest(mediaTime * SECOND));
+    });
+  }
+
+  #presented(frame) {
+    if (this.playing && this.#sought === null) this.frame = frame;
+    const covered = !this.playing && !this.#overlay.hidden && this.shown === this.frame;
+    if (!covered) {
+      this.#overlay.hidden = true;
+      this.#show(frame);
+    }
+    if (this.range && this.#sought === null && frame >= this.range.end - 1) {
+      const { first, end, loop } = this.range;
+      if (!loop) this.pause();
+      this.#go(loop ? first : end - 1);
+    }
+    this.#changed();
+  }
+
+  #show(frame) {
+    if (frame === this.shown) return;
+    this.shown = frame;
+    this.dispatchEvent(new Event("picture"));
+    clearTimeout(this.#prefetch);
+    this.#prefetch = setTimeout(() => {
+      if (!this.playing) this.stills.want("near", [1, -1, 2, -2].map((step) => this.frame + step));
+    }, REST_BEFORE_PREFETCH_MS);
+  }
+
+  #recover() {
+    this.#changed();
+    setTimeout(() => {
+      if (this.#life.signal.aborted) return;
+      this.#video.load();
+      this.#startSeek();
+    }, RELOAD_MS);
+  }
+
+  #changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

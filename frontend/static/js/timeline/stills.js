@@ -1,0 +1,85 @@
+// Exact frames as pictures, fetched by a second, unseen video so that the playhead need not move.
+
+import { unload, videoElement } from "./clip.js";
+import { SECOND } from "./frames.js";
+
+const KEPT = 20;
+const PATIENCE_MS = 3000;
+
+/** Fires "still" whenever another frame has arrived. */
+export class Stills extends EventTarget {
+  #clip;
+  #scout = null;
+  #presented = null;
+  #arrived = () => {};
+  #kept = new Map();
+  #wanted = { pair: [], hover: [], near: [] }; // most urgent first
+  #busy = false;
+
+  constructor(clip) {
+    super();
+    this.#clip = clip;
+  }
+
+  get(frame) {
+    return this.#kept.get(frame);
+  }
+
+  /** Replaces what was last wanted for this purpose. */
+  want(purpose, frames) {
+    this.#wanted[purpose] = frames.filter((frame) => frame >= 0 && frame < this.#clip.frames.count);
+    if (!this.#busy) this.#work();
+  }
+
+  dispose() {
+    this.#wanted = {};
+    if (this.#scout) unload(this.#scout);
+    for (const picture of this.#kept.values()) picture.close();
+    this.#kept.clear();
+  }
+
+  async #work() {
+    this.#busy = true;
+    for (;;) {
+      const wanted = Object.values(this.#wanted).flat();
+      const frame = wanted.find((candidate) => !this.#kept.has(candidate));
+      if (frame === undefined) break;
+      const picture = await this.#fetch(frame);
+      if (!picture) break;
+      this.#kept.set(frame, picture);
+      for (const [old, stale] of this.#kept) {
+        if (this.#kept.size > KEPT && !wanted.includes(old)) {
+          stale.close();
+          this.#kept.delete(old);
+        }
+      }
+      this.dispatchEvent(new Event("still"));
+    }
+    this.#busy = false;
+  }
+
+  /** A picture is kept only once the browser has confirmed which frame it is. */
+  async #fetch(frame) {
+    if (!this.#scout || this.#scout.error) this.#startScout();
+    if (this.#presented !== frame || this.#scout.seeking) {
+      this.#scout.currentTime = this.#clip.frames.seekTime(frame);
+      const confirmed = await new Promise((resolve) => {
+        this.#arrived = () => this.#presented === frame && resolve(true);
+        setTimeout(resolve, PATIENCE_MS, false);
+      });
+      if (!confirmed) return null;
+    }
+    return createImageBitmap(this.#scout).catch(() => null);
+  }
+
+  #startScout() {
+    const scout = (this.#scout = Object.assign(videoElement(this.#clip.url), { muted: true }));
+    this.#presented = null;
+    const watch = (_, { mediaTime }) => {
+      this.#presented = this.#clip.frames.nearest(mediaTime * SECOND);
+      scout.requestVideoFrameCallback(watch);
+      this.#arrived();
+    };
+    scout.requestVideoFrameCallback(watch);
+  }
+}

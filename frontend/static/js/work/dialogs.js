@@ -1,0 +1,41 @@
+import { call } from "../api.js";
+import { byId } from "../dom.js";
+import { hint } from "./notices.js";
+
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("click", (event) => {
+    if (event.target === dialog || event.target.closest("[data-closes]")) dialog.close();
+  });
+}
+
+/** Opens a dialog's form. It stays open, with the cause, for as long as `send` fails. */
+export function ask(name, send) {
+  const dialog = byId(`${name}-dialog`);
+  const [form, problem] = [dialog.querySelector("form"), dialog.querySelector(".error")];
+  form.reset();
+  problem.textContent = "";
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    form.onsubmit = (again) => again.preventDefault();
+    const values = Object.fromEntries(new FormData(form));
+    try {
+      await send(values);
+      dialog.close();
+    } catch (error) {
+      ask(name, send);
+      for (const [field, value] of Object.entries(values)) form.elements[field].value = value;
+      problem.textContent = error.message;
+    }
+  };
+  if (!dialog.open) dialog.showModal();
+}
+
+export async function showGuidelines(project) {
+  byId("guidelines-dialog").showModal();
+  try {
+    // The server renders this from Markdown, with any tags in it escaped.
+    byId("guidelines").innerHTML = (await call("GET", `projects/${project}/guidelines/`)).html;
+  } catch (error) {
+    hint(error.message);
+  }
+}

@@ -1,0 +1,86 @@
+// Every change is written to this browser's storage first, and removed once the server has it.
+// The server orders changes by editor, sequence and revision, so sending one twice is harmless.
+
+import { call, sleep } from "../api.js";
+
+const RETRY_MS = 1500;
+
+/** Fires "status", and "refused" with the entry and the error when the server will not take a change. */
+export class Outbox extends EventTarget {
+  /** "idle", "saving", "saved", "kept", "offline" or "signed-out" */
+  status = "idle";
+  #prefix;
+  #editor = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  #sequence = 0;
+  #waiting = new Map();
+  #receipts = new Map();
+  #sending = null;
+  #unstored = false;
+
+  constructor(person) {
+    super();
+    this.#prefix = `longtake.unsent.${person}.`;
+    addEventListener("beforeunload", (event) => this.#unstored && this.#waiting.size && event.preventDefault());
+  }
+
+  /** Sends what earlier tabs left behind. */
+  resume() {
+    const left = Object.entries(localStorage).filter(([key]) => key.startsWith(this.#prefix));
+    const entries = left.map(([key, text]) => [key, JSON.parse(text)]).sort(([, a], [, b]) => a.at - b.at);
+    for (const [key, entry] of entries) this.#waiting.set(key, entry);
+    return this.drained();
+  }
+
+  /** `action` is "draft" or "submit". It replaces this tab's unsent change to the same assignment. */
+  put(assignment, action, content) {
+    const key = `${this.#prefix}${assignment.id}.${this.#editor}`;
+    const origin = { editor: this.#editor, sequence: ++this.#sequence, revision: assignment.revision };
+    const body = { ...content, ...origin, active_ms: assignment.active_ms };
+    const entry = { id: assignment.id, name: assignment.video.name, action, body, at: Date.now() };
+    this.#waiting.set(key, entry);
+    this.#receipts.delete(assignment.id);
+    try {
+      localStorage.setItem(key, JSON.stringify(entry));
+    } catch {
+      this.#unstored = true; // storage is full, so leaving the page asks first
+    }
+    if (!["offline", "signed-out"].includes(this.status)) this.#report("saving");
+    this.drained();
+  }
+
+  /** The server's reply to the last change to an assignment, if it took it. */
+  receipt(assignment) {
+    return this.#receipts.get(assignment.id);
+  }
+
+  /** Resolves when nothing is left to send. */
+  async drained() {
+    while (this.#waiting.size) await (this.#sending ??= this.#sendFirst().finally(() => (this.#sending = null)));
+  }
+
+  async #sendFirst() {
+    const [[key, entry]] = this.#waiting;
+    let refusal = null;
+    try {
+      this.#receipts.set(entry.id, await call("POST", `assignments/${entry.id}/${entry.action}/`, entry.body));
+    } catch (error) {
+      if (error.passing) {
+        this.#report(error.signedOut ? "signed-out" : "offline");
+        return sleep(RETRY_MS);
+      }
+      refusal = error;
+    }
+    if (this.#waiting.get(key) !== entry) return; // a newer change has taken its place
+    this.#waiting.delete(key);
+    // After a conflict the server holds the draft. After any other refusal this copy is the only one.
+    const safe = !refusal || refusal.status === 409;
+    if (safe && localStorage.getItem(key) === JSON.stringify(entry)) localStorage.removeItem(key);
+    if (refusal) this.dispatchEvent(new CustomEvent("refused", { detail: { entry, error: refusal } }));
+    this.#report(this.#waiting.size ? "saving" : refusal ? "kept" : "saved");
+  }
+
+  #report(status) {
+    this.status = status;
+    this.dispatchEvent(new Event("status"));
+  }
+}

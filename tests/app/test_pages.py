@@ -1,0 +1,100 @@
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotation.actions import exports
+from annotation.models import Intake, Project
+
+PAGES = ["", "videos/", "add/", "my-work/", "people/", "attention/", "export/", "guidelines/", "settings/"]
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+def fill(team, name):
+    team.labelled([50], [50], [50], name=name)
+    reported = team.contested(name)
+    team.ben.call("post", f"/api/videos/{reported.uuid}/report/", {"reason": "unusable", "note": name})
+    video = team.labelled([50], name=name)
+    team.ben.send(team.ben.claim(video=str(video.uuid)), "skip", reason=name)
+    team.ana.call("post", "members/", {"name": f"{name} {video.pk}", "role": "annotator"})
+    Intake.objects.create(project=team.project, name=name, size_bytes=1, status="duplicate", video=video)
+    exports.request_export(team.ana.member, partial=True)
+    return reported
+
+
+def test_pages_cost_the_same_queries_for_many_rows_as_for_few(trio):
+    def costs():
+        counts = {}
+        for path in PAGES:
+            with CaptureQueriesContext(connection) as queries:
+                trio.ana.page(path)
+            counts[path] = len(queries)
+        return counts
+
+    fill(trio, "first")
+    few = costs()
+    for _ in range(3):
+        fill(trio, "more")
+    assert costs() == few
+
+
+def test_peoples_text_stays_text(trio):
+    video = fill(trio, MARKUP)
+    trio.ana.call("patch", "", {"name": MARKUP})
+    trio.ana.call(
+        "put", "guidelines/", {"text": f"**Mind** {MARKUP} [a](javascript:alert(1)) ![b](//other.test/b)"}
+    )
+    for path in [*PAGES, "annotate/", "/projects/", f"/videos/{video.uuid}/"]:
+        page = trio.ana.page(path)
+        assert "&lt;img src=x" in page
+        assert MARKUP not in page
+    html = trio.ben.call("get", "guidelines/").json()["html"]
+    assert "<strong>Mind</strong>" in html
+    assert "<img" not in html
+    assert 'href="javascript' not in html
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ({"q": "ÉTÉ beach"}, ["Beach e\u0301te\u0301.mp4"]),
+        ({"q": "%"}, ["100%.mp4"]),
+        ({"status": "final"}, ["Beach e\u0301te\u0301.mp4"]),
+        ({"status": "review"}, ["100%.mp4"]),
+        ({"status": "single-event"}, []),
+        ({"mine": True}, ["Beach e\u0301te\u0301.mp4", "100%.mp4"]),
+    ],
+    ids=str,
+)
+def test_the_video_list_can_be_searched_and_filtered(team, query, found):
+    (
+        team.labelled([50], [50], [50], name="Beach e\u0301te\u0301.mp4"),
+        team.contested("100%.mp4"),
+        team.video("new.mp4"),
+    )
+    assert [video["name"] for video in team.ana.call("get", "videos/", query).json()["results"]] == found
+    assert [
+        video.name for video in team.ana.browser.get("/p/default/videos/", query).context["page"]
+    ] == found
+
+
+@pytest.mark.parametrize(
+    ("typed", "stored"), [("0.25", 250), ("0,25", 250), (" 1 s", 1000), ("nan", 500), ("0", 500), ("11", 500)]
+)
+def test_delta_is_typed_in_seconds(team, typed, stored):
+    page = team.lead.page(
+        "settings/", {"name": "A", "annotators": 3, "tolerance_ms": typed, "review_policy": "all"}
+    )
+    assert Project.objects.get().tolerance_ms == stored
+    assert ("Enter seconds between" in page) == (stored == 500)
+
+
+def test_an_admin_creates_a_project_in_any_script_and_a_taken_name_is_explained(team):
+    assert "No videos yet" in team.lead.page("/projects/", {"name": "Кухня 2", "annotators": 2})
+    assert Project.objects.get(slug="кухня-2").annotators == 2
+    assert "already a project" in team.lead.page("/projects/", {"name": "кухня 2", "annotators": 2})
+
+
+def test_the_api_describes_itself_without_gaps(tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
+    assert "/api/queues/{kind}/claim/" in (tmp_path / "schema.yml").read_text()

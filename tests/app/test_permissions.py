@@ -1,0 +1,144 @@
+"""Every route, as everyone. A new route fails here until it says who may use it."""
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotation.actions import exports, uploads
+from annotation.models import Video
+from tests.app.conftest import Team, run_jobs
+from tests.app.test_ingest import add_files
+from tests.clips import numbered
+
+RANKS = ["anonymous", "outsider", "annotator", "reviewer", "admin"]
+OPEN = {"healthz", "sign-in", "sign-out", "join"}
+# The least rank that may use each method. Assignments are for their owner alone, and tested below.
+OWN = {
+    "api:assignment": "GET",
+    "api:submit": "POST",
+    "api:draft": "POST",
+    "api:renew": "POST",
+    "api:skip": "POST",
+}
+ROUTES = {
+    "outsider": {
+        "GET": "home account projects api:projects api:schema",
+        "POST": "account projects api:projects",
+    },
+    "annotator": {
+        "GET": "overview annotate my-work videos guidelines video api:project api:guidelines api:progress "
+        "api:queue api:my-work api:videos api:video api:frames api:video-file",
+        "POST": "api:claim api:report",
+    },
+    "reviewer": {"GET": "review", "POST": "reopen api:reopen"},
+    "admin": {
+        "GET": "add settings people attention exports api:blocked api:uploads api:upload api:members api:exports "
+        "api:export-file",
+        "POST": "overview guidelines settings people member link attention retry exports hold api:blocked api:retry "
+        "api:uploads api:members api:link api:exports api:restore api:remove",
+        "PUT": "api:guidelines api:upload",
+        "PATCH": "api:project api:member",
+    },
+}
+
+
+def routes(patterns=None, prefix="", parts=()):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        inner = (*parts, *pattern.pattern.converters)
+        if isinstance(pattern, URLResolver):
+            yield from routes(
+                pattern.url_patterns, f"{pattern.namespace}:" if pattern.namespace else prefix, inner
+            )
+        else:
+            yield prefix + pattern.name, inner
+
+
+def test_every_route_is_listed():
+    listed = {name for methods in ROUTES.values() for names in methods.values() for name in names.split()}
+    assert listed | OPEN | set(OWN) == {name for name, _ in routes()}
+
+
+def test_each_route_admits_exactly_the_ranks_that_it_should(team, tmp_path):
+    add_files(team, numbered(tmp_path / "v.mp4"))
+    export = exports.request_export(team.lead.member, partial=True)
+    run_jobs()
+    values = {
+        "slug": "default",
+        "uuid": Video.objects.get().uuid,
+        "kind": "boundaries",
+        "part": "proxy.mp4",
+        "member_id": team.ben.member.pk,
+        "intake_id": uploads.start_upload(team.lead.member, "v.mp4", 10).pk,
+    }
+    outsider = Team("elsewhere").add("Stranger", "admin")
+    visitors = [Client(), *(person.browser for person in (outsider, team.ana, team.rita, team.lead))]
+    parts_of = dict(routes())
+    for least, methods in ROUTES.items():
+        for method, name in ((method, name) for method, names in methods.items() for name in names.split()):
+            given = values | ({"uuid": export.uuid, "part": "mev.json"} if name == "api:export-file" else {})
+            url = reverse(name, kwargs={part: given[part] for part in parts_of[name]})
+            for rank, visitor in zip(RANKS, visitors, strict=True):
+                with transaction.atomic():
+                    reply = visitor.generic(method, url, '{"project": "default"}', "application/json")
+                    transaction.set_rollback(True)
+                refused = reply.status_code in (401, 403, 404) or "/sign-in/" in reply.get("Location", "")
+                assert refused == (RANKS.index(rank) < RANKS.index(least)), (
+                    method,
+                    name,
+                    rank,
+                    reply.status_code,
+                )
+                assert reply.status_code not in (405, 500), (method, name)
+
+
+@pytest.mark.parametrize("name", OWN)
+def test_an_assignment_is_its_owners_alone(team, name):
+    team.video()
+    url = reverse(name, args=[team.ana.claim()["id"]])
+    body = {"boundaries": [9], "reason": "No"}
+    codes = [
+        person.call(OWN[name].lower(), url, body).status_code for person in (team.ben, team.lead, team.ana)
+    ]
+    assert codes[:2] == [404, 404]
+    assert codes[2] in (200, 204)
+
+
+def test_annotators_cannot_review_or_create_projects_and_a_demoted_reviewer_loses_the_lease(team):
+    team.contested()
+    assert team.ana.call("post", "/api/queues/review/claim/").status_code == 403
+    assert team.rita.call("post", "/api/projects/", {"name": "Mine"}).status_code == 403
+    work = team.rita.claim("review")
+    team.lead.call("patch", f"members/{team.rita.member.pk}/", {"role": "annotator"})
+    assert team.rita.call("get", f"/api/assignments/{work['id']}/").status_code == 404
+    assert team.lead.claim("review")
+
+
+def test_an_admin_cannot_reach_into_another_project_through_their_own(team):
+    other = Team("other")
+    stranger = other.add("Stranger", "admin")
+    export = exports.request_export(team.lead.member, partial=True)
+    video = team.labelled([50])
+    team.ben.send(team.ben.claim(), "skip", reason="No")
+    assert stranger.call("patch", f"members/{team.ana.member.pk}/", {"active": False}).status_code == 404
+    assert stranger.call("get", f"exports/{export.uuid}/mev.json").status_code == 404
+    closed = stranger.call("post", "blocked/", {"action": "close", "items": [video.items.get().pk]})
+    assert closed.json() == {"count": 0}
+
+
+@pytest.mark.parametrize("path", ["/p/default/settings/", "/api/queues/boundaries/claim/", "/sign-in/"])
+def test_a_post_from_another_site_is_refused(team, path):
+    browser = Client(enforce_csrf_checks=True)
+    browser.cookies = team.lead.browser.cookies
+    assert browser.post(path).status_code == 403
+
+
+def test_pages_allow_no_inline_script_and_nothing_from_other_hosts(team):
+    policy = team.ana.browser.get("/p/default/annotate/")["Content-Security-Policy"]
+    assert {source for rule in policy.split(";") for source in rule.split()[1:]} == {"'self'", "'none'"}
+
+
+def test_an_unknown_host_name_is_refused_with_the_fix(db):
+    reply = Client().get("/sign-in/", headers={"Host": "unknown.test"})
+    assert reply.status_code == 400
+    assert "LONGTAKE_URL" in reply.text

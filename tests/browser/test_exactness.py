@@ -1,0 +1,97 @@
+"""The frame stored is the frame shown: each is read from a screenshot of a video with its index drawn in."""
+
+import random
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.server import until
+
+
+@pytest.mark.parametrize(
+    ("clip", "first"),
+    [("ntsc", 0), ("variable", 0), ("repeated", 0), ("fast", 0), ("trimmed", 20), ("sound", 0)],
+)
+def test_cuts_land_on_the_frame_on_screen_however_one_got_there(project, clip, first):
+    project.add(clip)
+    bench, rng, seen = project.bench(), random.Random(1), set()
+    assert bench.number() == first
+
+    def cut():
+        bench.settle()
+        seen.add(bench.number() - first)
+        bench.press("b")
+
+    for _ in range(5):
+        bench.page.mouse.click(*bench.point(rng.uniform(0.1, 0.9)))
+        bench.page.mouse.move(0, 0)
+        cut()
+        bench.press(*rng.choices([",", "."], k=rng.randint(1, 5)))
+        cut()
+    bench.press("Home", "ArrowRight")
+    cut()
+    for _ in range(3):
+        bench.press("Home", "Space")
+        until(lambda: bench.playhead > 3)
+        bench.press("Space")
+        bench.page.wait_for_timeout(200)  # long enough for a frame that slipped out to show
+        cut()
+    bench.press("End")
+    cut()
+    bench.press("Enter")
+    assert project.stored()["boundaries"] == sorted(seen - {0})
+
+
+@pytest.mark.parametrize(("clip", "start", "end"), [("repeated", 6, 22), ("variable", 27, 36)])
+def test_stepping_visits_every_frame_in_both_directions(project, clip, start, end):
+    project.add(clip)
+    bench, shown = project.bench(), []
+    bench.press(*"." * start)
+    for key in "." * (end - start) + "," * (end - start):
+        bench.press(key)
+        bench.settle()
+        shown.append(bench.number())
+    assert shown == [*range(start + 1, end + 1), *range(end - 1, start - 1, -1)]
+
+
+def test_a_cut_while_playing_is_on_the_frame_then_on_screen(project):
+    project.add("variable")
+    bench = project.bench()
+    bench.page.mouse.click(*bench.point(0.2))
+    # The bars are read from the video in the very event that cuts.
+    bench.page.evaluate(
+        """() => addEventListener("keydown", (event) => {
+            if (event.key !== "b") return;
+            const context = new OffscreenCanvas(160, 96).getContext("2d");
+            context.drawImage(document.querySelector("video.current"), 0, 0);
+            const row = context.getImageData(0, 48, 160, 1).data;
+            let index = 0;
+            for (let bit = 0; bit < 10; bit++) index |= (row[(bit * 16 + 8) * 4] > 128) << bit;
+            (window.onScreen ??= []).push(index);
+        }, true)"""
+    )
+    bench.press("j", "j")  # half speed, where each of these frames lasts 0.4 s
+    for frame in (32, 35, 38):
+        until(lambda frame=frame: bench.playhead >= frame)
+        bench.press("b")
+    bench.press("Enter")
+    assert project.stored()["boundaries"] == bench.page.evaluate("onScreen")
+
+
+def test_the_selected_boundary_shows_its_frames_before_and_after(project):
+    project.add("repeated")
+    bench = project.bench()
+    bench.press(*"." * 18, "b")
+    for expected in ([17, 18], [18, 19], [19, 20]):
+        expect(bench.page.locator("#boundary canvas.stale")).to_have_count(0)
+        assert [bench.number(f"#boundary canvas >> nth={side}") for side in (0, 1)] == expected
+        bench.press("Shift+ArrowRight")
+
+
+def test_hovering_previews_the_frame_under_the_pointer_without_moving_the_playhead(project):
+    project.add("plain")
+    bench = project.bench()
+    bench.page.mouse.move(*bench.point(101.5 / 250))
+    bench.says("#preview", "· 101")
+    until(lambda: bench.number("#preview canvas") == 101, 20)
+    assert bench.playhead == 0

@@ -1,0 +1,10 @@
+import pytest
+
+from tests.server import Installation
+
+
+@pytest.fixture
+def longtake(tmp_path):
+    installation = Installation(tmp_path)
+    yield installation
+    installation.stop()
