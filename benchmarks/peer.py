@@ -11,12 +11,13 @@ from pathlib import Path
 
 from benchmarks.harness import Tool, launch_chromium
 from benchmarks.label_studio import LabelStudio
+from benchmarks.longtake import Longtake
 from benchmarks.rows import ROWS, Figure, Workload
 
 
 def choose_tools(label_studio: Path | None) -> list[Tool]:
     """The tools to run. With two, the ratio says how many times better the first is."""
-    tools: list[Tool] = []
+    tools: list[Tool] = [Longtake()]
     if label_studio:
         tools.append(LabelStudio(label_studio))
     return tools
@@ -84,8 +85,6 @@ def main() -> None:
     if options.label_studio and not options.label_studio.is_file():
         parser.error(f"--label-studio must name the executable, and {options.label_studio} is not a file")
     tools = choose_tools(options.label_studio)
-    if not tools:
-        parser.error("there is no tool to measure; pass --label-studio")
 
     rows = [row for row in ROWS if row in wanted]
     with tempfile.TemporaryDirectory(prefix="benchmark-clips-") as clips, launch_chromium() as browser:

@@ -9,8 +9,8 @@ os.environ["LONGTAKE_DATA"] = tempfile.mkdtemp(prefix="longtake-tests-")
 os.environ.pop("LONGTAKE_URL", None)
 atexit.register(shutil.rmtree, os.environ["LONGTAKE_DATA"], ignore_errors=True)
 
-from annotation.config.settings import *  # noqa: F403
-from annotation.config.settings import DATA_DIR, DATABASES
+from annotation.config.settings import *  # noqa: E402, F403
+from annotation.config.settings import DATA_DIR, DATABASES  # noqa: E402
 
 DATABASES["default"]["TEST"] = {"NAME": DATA_DIR / "test.sqlite3"}  # a file, so that threads really contend
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -11,8 +11,8 @@ from itertools import accumulate, pairwise
 MILLISECOND = 1_000
 SECOND = 1_000_000
 
-# Browsers drop a frame that starts within a millisecond of another, and exports count in milliseconds.
-MIN_FRAME_US = MILLISECOND
+# Chromium cannot seek past a frame that lasts a millisecond or less, and exports count in milliseconds.
+MIN_FRAME_US = MILLISECOND + 1
 
 
 def from_seconds(seconds: Decimal) -> int:
@@ -39,7 +39,7 @@ class FrameTable:
     def __init__(self, lengths_us: Iterable[int]) -> None:
         lengths = array("q", lengths_us)
         if not lengths or min(lengths) < MIN_FRAME_US:
-            raise ValueError("a frame table needs frames, each at least a millisecond long")
+            raise ValueError("a frame table needs frames, each over a millisecond long")
         self._edges_us = array("q", accumulate(lengths, initial=0))
 
     def __len__(self) -> int:

@@ -71,7 +71,7 @@ def _read_line(line: str) -> MarksLine:
 
     tracks, verdicts = record["annotators"], record.get("verdicts")
     if not isinstance(tracks, list) or not all(isinstance(track, list) for track in tracks):
-        raise InvalidInput('"annotators" must hold a list of times for each one, as in [[1.5], []].')
+        raise InvalidInput('"annotators" needs a list of times for each, as in [[1.5], []].')
     check_annotator_count(len(tracks))
     if verdicts is None:
         verdicts = [None] * len(tracks)

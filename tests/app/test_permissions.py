@@ -33,10 +33,10 @@ ROUTES = {
     },
     "reviewer": {"GET": "review", "POST": "reopen api:reopen"},
     "admin": {
-        "GET": "add settings people attention exports api:blocked api:uploads api:upload api:members api:exports "
-        "api:export-file",
-        "POST": "overview guidelines settings people member link attention retry exports hold api:blocked api:retry "
-        "api:uploads api:members api:link api:exports api:restore api:remove",
+        "GET": "add settings people attention exports api:blocked api:uploads api:upload api:members "
+        "api:exports api:export-file",
+        "POST": "overview guidelines settings people member link attention retry exports hold "
+        "api:blocked api:retry api:uploads api:members api:link api:exports api:restore api:remove",
         "PUT": "api:guidelines api:upload",
         "PATCH": "api:project api:member",
     },

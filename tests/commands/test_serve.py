@@ -85,8 +85,9 @@ def test_paused_video_streams_do_not_block_a_submit(longtake):
     with ExitStack() as stack:
         for _ in range(20):
             viewer = stack.enter_context(socket.create_connection(("127.0.0.1", longtake.port), timeout=60))
+            token = ana.headers["Authorization"]
             viewer.sendall(
-                f"GET {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: {ana.headers['Authorization']}\r\n\r\n".encode()
+                f"GET {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: {token}\r\n\r\n".encode()
             )
             assert viewer.recv(15) == b"HTTP/1.1 200 OK"
         assert ana.answer(9) == line["uuid"]
@@ -103,7 +104,8 @@ def test_an_installed_copy_does_the_job_away_from_the_checkout(tmp_path):
     shutil.copytree(
         CHECKOUT, source, ignore=shutil.ignore_patterns(".venv", ".git", ".*cache", "__pycache__")
     )
-    commit = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.org -c commit.gpgsign=false commit -qm t"
+    author = "-c user.name=Test -c user.email=test@example.org -c commit.gpgsign=false"
+    commit = f"git init -q && git add -A && git {author} commit -qm Test"
     subprocess.run(commit, shell=True, cwd=source, check=True)
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "env"], check=True)
     subprocess.run([tmp_path / "env/bin/pip", "install", "-q", f"git+file://{source}"], check=True)

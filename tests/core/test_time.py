@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from annotation.core.split import is_held_out
 from annotation.core.time import FrameTable, clock, to_milliseconds
 
-lengths = st.lists(st.integers(1000, 5_000_000), min_size=1, max_size=40)
+lengths = st.lists(st.integers(1001, 5_000_000), min_size=1, max_size=40)
 
 
 @given(lengths)

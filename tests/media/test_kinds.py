@@ -48,7 +48,7 @@ def test_a_variable_rate_keeps_its_times(tmp_path, render):
 def test_frames_with_the_same_time_are_kept_a_millisecond_apart(tmp_path, render):
     made = render(numbered(tmp_path / "v.webm", options=REPEATED))
     assert read_numbers(made.proxy) == list(range(50))
-    assert made.starts_us == [EVEN[n - 1] + 1000 if n % 10 == 9 else EVEN[n] for n in range(50)]
+    assert made.starts_us == [EVEN[n - 1] + 1001 if n % 10 == 9 else EVEN[n] for n in range(50)]
 
 
 def test_frames_that_an_edit_list_hides_are_left_out(tmp_path, render):

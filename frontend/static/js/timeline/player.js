@@ -6,6 +6,7 @@ import { clamp, SECOND } from "./frames.js";
 import { Stills } from "./stills.js";
 
 const REST_BEFORE_PREFETCH_MS = 20;
+const GIVE_WAY_MS = 500;
 const RELOAD_MS = 2000;
 
 /** Fires "change" when the playhead or the state moves, and "picture" when another frame is on screen. */
@@ -18,6 +19,7 @@ export class Player extends EventTarget {
   #overlay;
   #sought = null; // the frame of the seek in flight
   #prefetch;
+  #giveWay;
   #life = new AbortController();
 
   constructor(clip, overlay) {
@@ -81,12 +83,14 @@ export class Player extends EventTarget {
   dispose() {
     this.#life.abort();
     clearTimeout(this.#prefetch);
+    clearTimeout(this.#giveWay);
     this.#overlay.hidden = true;
     this.stills.dispose();
     this.#clip.dispose();
   }
 
   #go(frame) {
+    clearTimeout(this.#giveWay);
     this.frame = frame;
     // A neighbouring frame is usually fetched already, and covers the video until its seek is done.
     const still = !this.playing && this.stills.get(frame);
@@ -122,6 +126,11 @@ export class Player extends EventTarget {
     if (!covered) {
       this.#overlay.hidden = true;
       this.#show(frame);
+    }
+    // Should a browser ever settle on another frame than was asked for, the playhead follows the picture.
+    clearTimeout(this.#giveWay);
+    if (this.shown !== this.frame && this.#sought === null) {
+      this.#giveWay = setTimeout(() => this.playing || this.seek(frame), GIVE_WAY_MS);
     }
     if (this.range && this.#sought === null && frame >= this.range.end - 1) {
       const { first, end, loop } = this.range;
