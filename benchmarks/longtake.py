@@ -25,7 +25,7 @@ class Longtake:
     back_key = ","
     submit_key = "Enter"
     picture_script = """
-        addEventListener("picture", ({ target }) => reportPicture(target.dataset.video, +target.dataset.frame));
+        addEventListener("picture", ({ target: { dataset } }) => reportPicture(dataset.video, +dataset.frame))
     """
 
     def __init__(self) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 from annotation.actions import audit, slots
 from annotation.core.answers import Verdict, check_verdict, checked_frames
 from annotation.core.errors import InvalidInput
-from annotation.models import Answer, Assignment, Exposure, Item, Video
+from annotation.models import Answer, Assignment, Item, Video
+from annotation.queries.results import exposures
 from annotation.queries.videos import frame_table
 
 
@@ -46,7 +47,7 @@ def record(assignment: Assignment, content: dict[str, Any]) -> None:
         frames=content["boundaries"],
         times_us=times_of(video, content["boundaries"]),
         guidelines_version=assignment.item.project.guidelines_version,
-        blind=not Exposure.objects.filter(user=assignment.user, video=video).exists(),
+        blind=not exposures(assignment.user_id, video.pk),
     )
     audit.record(assignment.user, "revised" if assignment.submitted else "answered", video)
 

@@ -8,8 +8,8 @@ from annotation.actions import audit, slots
 from annotation.actions.kinds import RULES
 from annotation.core.errors import Conflict, Forbidden, InvalidInput
 from annotation.models import Assignment, Item, Kind, Membership, User
-from annotation.queries.people import member_of, memberships_of
-from annotation.queries.work import WITH_VIDEO, open_items, own_assignment
+from annotation.queries.people import member_of, memberships
+from annotation.queries.work import next_item, own_assignment, unfinished_assignments
 
 State = Assignment.State
 
@@ -24,29 +24,19 @@ def claim(
     `video` asks for that video's item alone.
     """
     members = [member_of(user, project, kind.role)] if project else _memberships_for(user, kind)
-    unfinished = list(
-        Assignment.objects.filter(
-            user=user,
-            state__in=[State.LEASED, State.LAPSED],
-            item__kind=kind,
-            item__state=Item.State.OPEN,
-            item__project__in=[member.project_id for member in members],
-        )
-        .select_related(*WITH_VIDEO)
-        .order_by("leased_at")
-    )
+    projects = {member.project_id for member in members}
+    unfinished = [held for held in unfinished_assignments(user.pk, kind) if held.item.project_id in projects]
     leases = [held for held in unfinished if held.state == State.LEASED]
     for lease in leases:
-        if lease.pk != ahead_of and video in (None, lease.item.video.uuid):
+        if lease.pk != ahead_of and (video is None or video == lease.item.video.uuid):
             slots.extend(lease)
             lease.save(update_fields=["expires_at"])
-            return lease
+            return own_assignment(user, lease.pk)
 
     slots.release_expired()
     earlier = {held.item_id: held for held in unfinished if held.state == State.LAPSED}
-    passed = [held.item_id for held in unfinished if held.pk == ahead_of or held.state == State.LEASED]
     drafted = [item_id for item_id, held in earlier.items() if held.draft]
-    item = _next_item(members, kind, passed, drafted, video)
+    item = _choose(members, kind, ahead_of or 0, drafted, video)
     if item is None:
         return None
     if len(leases) > 1:
@@ -75,26 +65,21 @@ def skip(user: User, assignment_id: int, reason: str) -> None:
 
 
 def _memberships_for(user: User, kind: Kind) -> list[Membership]:
-    members = [member for member in memberships_of(user) if member.role in kind.role.and_above()]
+    members = [member for member in memberships(user.pk) if member.role in kind.role.and_above()]
     if not members:
         raise Forbidden(f"This queue needs the {kind.role} role in a project.")
     return members
 
 
-def _next_item(
-    members: list[Membership], kind: Kind, passed: list[int], drafted: list[int], video: UUID | None
+def _choose(
+    members: list[Membership], kind: Kind, passing: int, drafted: list[int], video: UUID | None
 ) -> Item | None:
+    only = {"video__uuid": video} if video else {}
     found = []
     for member in members:
-        items = open_items(member, kind).filter(free__gt=0).select_for_update(of=["self"])
-        items = items.select_related("video__media")
-        if passed:
-            items = items.exclude(pk__in=passed)
-        if video:
-            items = items.filter(video__uuid=video)
         # What someone had begun comes back to them first.
-        item = (items.filter(pk__in=drafted).first() if drafted else None) or items.first()
-        if item:
+        begun = next_item(member, kind, passing, pk__in=drafted, **only) if drafted else None
+        if item := begun or next_item(member, kind, passing, **only):
             item.project = member.project
             found.append(item)
     return min(found, key=lambda item: (item.pk not in drafted, item.missing, item.pk), default=None)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotation.actions import jobs
 from annotation.models import Assignment, Item, Job, Kind, Video
+from annotation.queries.work import expired_leases
 
 State = Assignment.State
 LEASE = timedelta(minutes=15)
@@ -54,7 +55,8 @@ def release(assignments: QuerySet[Assignment]) -> int:
 
 
 def release_expired() -> int:
-    return release(Assignment.objects.filter(expires_at__lt=timezone.now()))
+    expired = expired_leases(timezone.now())
+    return release(Assignment.objects.filter(pk__in=[lease.pk for lease in expired])) if expired else 0
 
 
 def resize(project_id: int, item_ids: Sequence[int], wanted: int) -> None:

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotation.actions.exports import MEV, VERDICTS, request_export
 from annotation.adapters import serving, storage
-from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read
+from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read, reply
 from annotation.core.errors import NotFound
 from annotation.models import Role
 from annotation.queries.exports import exports, finished_export
@@ -30,9 +30,7 @@ def collection(request: Request, slug: str) -> Response:
     admin = member(request, slug, Role.ADMIN)
     if request.method == "GET":
         return paged(request, exports(admin), ExportSerializer)
-    return Response(
-        ExportSerializer(request_export(admin, **read(ExportSerializer, request.data))).data, status=202
-    )
+    return reply(ExportSerializer, request_export(admin, **read(ExportSerializer, request.data)), status=202)
 
 
 @extend_schema(

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from annotation.actions import people
 from annotation.adapters.links import join_link
-from annotation.api.plumbing import member, read
+from annotation.api.plumbing import member, read, reply
 from annotation.models import Role
 from annotation.queries.people import team, teammate
 
@@ -38,7 +38,7 @@ def collection(request: Request, slug: str) -> Response:
         return Response(MemberSerializer(team(admin.project), many=True).data)
     invited, secret = people.invite(admin, **read(InviteSerializer, request.data))
     link = join_link(secret, request) if secret else None
-    return Response(LinkSerializer({"member": invited, "link": link}).data, status=201)
+    return reply(LinkSerializer, {"member": invited, "link": link}, status=201)
 
 
 @extend_schema(request=MemberSerializer, responses=MemberSerializer)
@@ -47,7 +47,7 @@ def change(request: Request, slug: str, member_id: int) -> Response:
     admin = member(request, slug, Role.ADMIN)
     person = teammate(admin, member_id)
     people.change_member(admin.user, person, **read(MemberSerializer, request.data, partial=True))
-    return Response(MemberSerializer(person).data)
+    return reply(MemberSerializer, person)
 
 
 @extend_schema(request=None, responses=LinkSerializer)
@@ -57,4 +57,4 @@ def link(request: Request, slug: str, member_id: int) -> Response:
     admin = member(request, slug, Role.ADMIN)
     person = teammate(admin, member_id)
     fresh = join_link(people.reissue_link(admin, person), request)
-    return Response(LinkSerializer({"member": person, "link": fresh}).data)
+    return reply(LinkSerializer, {"member": person, "link": fresh})

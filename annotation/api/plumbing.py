@@ -1,5 +1,6 @@
 """What every endpoint shares: reading a body, paging, and explaining errors."""
 
+from functools import cache
 from typing import Any, cast
 
 from django.db.models import QuerySet
@@ -35,9 +36,17 @@ def member(request: Request, slug: str, role: Role = Role.ANNOTATOR) -> Membersh
 
 
 def read(shape: type[serializers.Serializer], data: Any, partial: bool = False) -> dict[str, Any]:
-    serializer = shape(data=data, partial=partial)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return dict(_made(shape, partial).run_validation(data))
+
+
+def reply(shape: type[serializers.Serializer], value: object, status: int = 200) -> Response:
+    return Response(_made(shape, False).to_representation(value), status=status)
+
+
+@cache
+def _made(shape: type[serializers.Serializer], partial: bool) -> serializers.Serializer:
+    """Making a serializer's fields costs more than using them, and these two calls leave no state in it."""
+    return shape(partial=partial)
 
 
 def paged(request: Request, rows: QuerySet, shape: type[serializers.Serializer]) -> Response:

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.actions import attention, jobs, projects
-from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read
+from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read, reply
 from annotation.core.limits import MAX_ANNOTATORS, MAX_GUIDELINES_CHARACTERS, MAX_TOLERANCE_MS
 from annotation.formats.markdown import to_html
 from annotation.models import Guidelines, Role
@@ -81,17 +81,17 @@ def collection(request: Request) -> Response:
             ProjectSerializer([m.project for m in memberships_of(caller(request))], many=True).data
         )
     project = projects.create_project(caller(request), **read(NewProjectSerializer, request.data))
-    return Response(ProjectSerializer(project).data, status=201)
+    return reply(ProjectSerializer, project, status=201)
 
 
 @extend_schema(request=ProjectSerializer, responses=ProjectSerializer)
 @api_view(["GET", "PATCH"])
 def detail(request: Request, slug: str) -> Response:
     if request.method == "GET":
-        return Response(ProjectSerializer(member(request, slug).project).data)
+        return reply(ProjectSerializer, member(request, slug).project)
     admin = member(request, slug, Role.ADMIN)
     project = projects.change_settings(admin, **read(ProjectSerializer, request.data, partial=True))
-    return Response(ProjectSerializer(project).data)
+    return reply(ProjectSerializer, project)
 
 
 @extend_schema(request=GuidelinesSerializer, responses=GuidelinesSerializer)
@@ -100,13 +100,13 @@ def guidelines(request: Request, slug: str) -> Response:
     reader = member(request, slug, Role.ANNOTATOR if request.method == "GET" else Role.ADMIN)
     if request.method == "PUT":
         projects.change_guidelines(reader, **read(GuidelinesSerializer, request.data))
-    return Response(GuidelinesSerializer(current_guidelines(reader.project)).data)
+    return reply(GuidelinesSerializer, current_guidelines(reader.project))
 
 
 @extend_schema(responses=ProgressSerializer)
 @api_view(["GET"])
 def progress(request: Request, slug: str) -> Response:
-    return Response(ProgressSerializer(progress_of(member(request, slug).project)).data)
+    return reply(ProgressSerializer, progress_of(member(request, slug).project))
 
 
 @extend_schema(methods=["GET"], parameters=[PAGE], responses=page_of(BlockedSerializer))

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.actions import uploads
-from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read
+from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read, reply
 from annotation.core.limits import UPLOAD_CHUNK_BYTES
 from annotation.models import Intake, Role
 from annotation.queries.videos import intake_for, intakes
@@ -43,7 +43,7 @@ def collection(request: Request, slug: str) -> Response:
     if request.method == "GET":
         return paged(request, intakes(admin), UploadSerializer)
     intake = uploads.start_upload(admin, **read(StartSerializer, request.data))
-    return Response(UploadSerializer(intake).data, status=201)
+    return reply(UploadSerializer, intake, status=201)
 
 
 @extend_schema(methods=["GET"], responses=UploadSerializer)
@@ -59,4 +59,4 @@ def piece(request: Request, intake_id: int) -> Response:
     intake = intake_for(caller(request), intake_id)
     if request.method == "PUT":
         uploads.receive(intake, read(OffsetSerializer, request.query_params)["offset"], request.body)
-    return Response(UploadSerializer(intake).data)
+    return reply(UploadSerializer, intake)

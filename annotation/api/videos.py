@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from annotation.actions import attention, review
 from annotation.adapters import proxy, serving, storage
-from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read
+from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read, reply
 from annotation.api.shapes import CutsSerializer, RoundSerializer, VideoSerializer
 from annotation.core.errors import NotFound
 from annotation.core.limits import MAX_NOTE_CHARACTERS
@@ -77,7 +77,7 @@ def detail(request: Request, uuid: UUID) -> Response:
         "rounds": review.reveal_rounds(viewer, video),
         "history": visible_history(viewer, video),
     }
-    return Response(HistorySerializer(shown).data)
+    return reply(HistorySerializer, shown)
 
 
 @gzip_page

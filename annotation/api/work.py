@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.actions import queue, submissions
-from annotation.api.plumbing import PAGE, ProblemSerializer, caller, member, page_of, paged, read
+from annotation.api.plumbing import PAGE, ProblemSerializer, caller, member, page_of, paged, read, reply
 from annotation.api.shapes import CutsSerializer, RoundSerializer, VideoSerializer
 from annotation.core.answers import check_mark_count
 from annotation.core.errors import NotFound
@@ -18,7 +18,7 @@ from annotation.models import Assignment, Decision, Item, Kind
 from annotation.models.results import VERDICTS
 from annotation.queries.progress import queue_size
 from annotation.queries.results import proposal, round_of
-from annotation.queries.work import own_assignment, own_work
+from annotation.queries.work import LARGEST_ID, own_assignment, own_work
 
 KIND = OpenApiParameter("kind", str, "path", enum=Kind.values)
 LARGEST = 2**31 - 1
@@ -37,7 +37,12 @@ class ClaimSerializer(s.Serializer):
     project = s.CharField(
         required=False, allow_null=True, help_text="The project's slug. Default: any of yours."
     )
-    ahead_of = s.IntegerField(required=False, help_text="Your current assignment, to hold the next one too.")
+    ahead_of = s.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=LARGEST_ID,
+        help_text="Your current assignment, to hold the next one too.",
+    )
     video = s.UUIDField(required=False, help_text="Only this video's item.")
 
 
@@ -127,13 +132,13 @@ WRITE_REPLIES = {200: ReceiptSerializer, 400: ProblemSerializer, 409: ProblemSer
 def claim(request: Request, kind: str) -> Response:
     """Your open lease, or a new one on the item nearest completion. 204 when nothing is left for you."""
     assignment = queue.claim(caller(request), _kind(kind), **read(ClaimSerializer, request.data))
-    return Response(AssignmentSerializer(assignment).data) if assignment else Response(status=204)
+    return reply(AssignmentSerializer, assignment) if assignment else Response(status=204)
 
 
 @extend_schema(parameters=[KIND], responses=QueueSerializer)
 @api_view(["GET"])
 def size(request: Request, slug: str, kind: str) -> Response:
-    return Response(QueueSerializer(queue_size(member(request, slug, _kind(kind).role), _kind(kind))).data)
+    return reply(QueueSerializer, queue_size(member(request, slug, _kind(kind).role), _kind(kind)))
 
 
 @extend_schema(parameters=[PAGE], responses=page_of(WorkSerializer))
@@ -146,16 +151,14 @@ def mine(request: Request, slug: str) -> Response:
 @extend_schema(responses=AssignmentSerializer)
 @api_view(["GET"])
 def detail(request: Request, assignment_id: int) -> Response:
-    return Response(AssignmentSerializer(own_assignment(caller(request), assignment_id)).data)
+    return reply(AssignmentSerializer, own_assignment(caller(request), assignment_id))
 
 
 @extend_schema(request=ChangeSerializer, responses=WRITE_REPLIES)
 @api_view(["POST"])
 def submit(request: Request, assignment_id: int) -> Response:
     """Answers, or revises an answer. After a 409 the content is kept as a draft."""
-    return Response(
-        ReceiptSerializer(submissions.submit(caller(request), assignment_id, *_change(request))).data
-    )
+    return reply(ReceiptSerializer, submissions.submit(caller(request), assignment_id, *_change(request)))
 
 
 @extend_schema(request=ChangeSerializer, responses=WRITE_REPLIES)
@@ -163,13 +166,13 @@ def submit(request: Request, assignment_id: int) -> Response:
 def draft(request: Request, assignment_id: int) -> Response:
     """Saves unfinished work and renews the lease."""
     saved = submissions.save_draft(caller(request), assignment_id, *_change(request))
-    return Response(ReceiptSerializer(saved).data)
+    return reply(ReceiptSerializer, saved)
 
 
 @extend_schema(request=None, responses=WRITE_REPLIES)
 @api_view(["POST"])
 def renew(request: Request, assignment_id: int) -> Response:
-    return Response(ReceiptSerializer(submissions.renew(caller(request), assignment_id)).data)
+    return reply(ReceiptSerializer, submissions.renew(caller(request), assignment_id))
 
 
 @extend_schema(request=SkipSerializer, responses={204: None})

@@ -78,7 +78,7 @@ TEMPLATES = [
 
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "annotation.config.sqlite",
         "NAME": DATA_DIR / "longtake.sqlite3",
         "CONN_MAX_AGE": None,
         "OPTIONS": {

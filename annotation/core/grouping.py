@@ -78,6 +78,9 @@ def group_marks(tracks: Sequence[Sequence[int]], tolerance_us: int) -> Grouping:
     groups: list[Group] = []
     overran = False
     for run in _runs(marks, tolerance_us):
+        if len({mark.annotator for mark in run}) == len(run) >= majority and _is_tight(run, tolerance_us):
+            groups.append(tuple(run))  # the usual case, which nothing can better
+            continue
         try:
             groups += _best_chain(_candidates(run, majority, tolerance_us, budget), budget)
         except _Overrun:
@@ -85,6 +88,11 @@ def group_marks(tracks: Sequence[Sequence[int]], tolerance_us: int) -> Grouping:
             budget.steps = 0
             groups += _sweep(run, majority, tolerance_us)
     return Grouping([tuple(Mark(t, order[rank]) for t, rank in group) for group in groups], overran)
+
+
+def _is_tight(marks: list[Mark], tolerance_us: int) -> bool:
+    middle_us = marks[(len(marks) - 1) // 2].time_us
+    return max(middle_us - marks[0].time_us, marks[-1].time_us - middle_us) <= tolerance_us
 
 
 def _runs(marks: list[Mark], tolerance_us: int) -> Iterator[list[Mark]]:
@@ -238,8 +246,7 @@ def _sweep(run: list[Mark], majority: int, tolerance_us: int) -> list[Group]:
     while len(heads := sorted(track[0] for track in tracks.values() if track)) >= majority:
         taken = heads[:1]
         for size in range(len(heads), majority - 1, -1):
-            middle_us = heads[(size - 1) // 2].time_us
-            if max(middle_us - heads[0].time_us, heads[size - 1].time_us - middle_us) <= tolerance_us:
+            if _is_tight(heads[:size], tolerance_us):
                 taken = heads[:size]
                 groups.append(tuple(taken))
                 break

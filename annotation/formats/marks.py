@@ -92,7 +92,7 @@ def _vote(track: list[Any], verdict: Any, duration_us: int) -> Vote:
     for time_us in times:
         if not 0 <= time_us <= duration_us:
             raise InvalidInput(
-                f"The mark at {time_us / SECOND} s is outside the video, which lasts {duration_us / SECOND} s."
+                f"The mark at {time_us / SECOND} s is outside the video's {duration_us / SECOND} s."
             )
     # Lists of segments include the video's two ends, which are not boundaries.
     times -= {0, duration_us}

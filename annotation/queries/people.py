@@ -3,15 +3,19 @@ from django.utils import timezone
 
 from annotation.core.errors import Forbidden, NotFound
 from annotation.models import ApiToken, Assignment, Guidelines, Invitation, Membership, Project, Role, User
+from annotation.queries.prepared import prepared
 
 
 def memberships_of(user: User) -> QuerySet[Membership]:
     return Membership.objects.filter(user=user, active=True).select_related("project").order_by("project_id")
 
 
+memberships = prepared(memberships_of)
+
+
 def member_of(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Membership:
     """Loads a project and authorises in one call. To an outsider it does not exist."""
-    member = memberships_of(user).filter(project__slug=slug).first()
+    member = next((member for member in memberships(user.pk) if member.project.slug == slug), None)
     if member is None:
         raise NotFound("There is no such project, or you are not in it.")
     member.user = user
@@ -70,7 +74,12 @@ def usable_invitation(secret: str) -> Invitation:
 
 
 def token_owner(secret: str) -> User | None:
-    return next(iter(User.objects.filter(tokens__digest=ApiToken.hash(secret))), None)
+    return next(iter(_token_owners(ApiToken.hash(secret))), None)
+
+
+@prepared
+def _token_owners(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest)
 
 
 def current_guidelines(project: Project) -> Guidelines:

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from annotation.models import Answer, AuditEntry, Consensus, Item, Membership, Segmentation, Video
+from django.db.models import QuerySet
+
+from annotation.models import Answer, AuditEntry, Consensus, Exposure, Item, Membership, Segmentation, Video
+from annotation.queries.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,11 @@ def counted_answers(item: Item) -> list[Answer]:
 
 def round_of(consensus: Consensus) -> Round:
     return Round(consensus, counted_answers(consensus.item))
+
+
+@prepared
+def exposures(user_id: int, video_id: int) -> QuerySet[Exposure]:
+    return Exposure.objects.filter(user=user_id, video=video_id)
 
 
 def may_see_answers(member: Membership, video: Video) -> bool:

@@ -9,6 +9,7 @@ from annotation.core.time import FrameTable
 from annotation.models import Assignment, FrameTimes, Intake, Item, Job, Kind, Membership, Role, User, Video
 from annotation.queries.jobs import job_of
 from annotation.queries.people import memberships_of, require_role
+from annotation.queries.prepared import prepared
 
 
 def video_for(user: User, uuid: UUID, role: Role = Role.ANNOTATOR) -> tuple[Membership, Video]:
@@ -34,7 +35,10 @@ def watchable_video(user: User, uuid: UUID) -> Video:
 
 @lru_cache(maxsize=32)
 def frame_table(sha256: str) -> FrameTable:
-    return FrameTable.unpack(bytes(FrameTimes.objects.get(media=sha256).packed))
+    return FrameTable.unpack(bytes(_frame_times(sha256)[0].packed))
+
+
+_frame_times = prepared(lambda sha256: FrameTimes.objects.filter(media=sha256))
 
 
 def find_videos(member: Membership, text: str = "", status: str = "", mine: bool = False) -> QuerySet[Video]:

@@ -103,11 +103,11 @@ def test_the_quick_guess_keeps_every_rule_but_being_best(monkeypatch):
     monkeypatch.setattr(grouping, "BASE_STEPS", 0)
     monkeypatch.setattr(grouping, "STEPS_PER_MARK", 0)
     rng = random.Random(7)
-    found = 0
+    found = guesses = 0
     for _ in range(300):
         tracks = random_tracks(rng, rng.randint(1, 5), 8)
         groups, overran = group_marks(tracks, DELTA)
-        assert overran == any(tracks)
+        guesses += overran
         assert_valid(tracks, groups)
         found += len(groups)
-    assert found > 300
+    assert min(found, guesses) > 200

@@ -1,10 +1,8 @@
-import resource
 import signal
 import socket
 import sys
 import threading
 from argparse import ArgumentParser
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,19 +10,16 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import connection
 from filelock import FileLock, Timeout
-from waitress.server import create_server
 
 from annotation.actions import demo, ingest, jobs, people, projects
 from annotation.adapters.links import DEFAULT_PORT, address, is_local, join_link, remember_address
 from annotation.adapters.process import require_ffmpeg
 from annotation.config.environment import url_host
 from annotation.core.errors import InvalidInput, LongtakeError
-from annotation.core.limits import UPLOAD_CHUNK_BYTES
-from annotation.management import background
+from annotation.management import background, web
 from annotation.management.base import ProjectCommand
 from annotation.models import Project
 
-CONNECTIONS = 1000
 EVERYWHERE = ("0.0.0.0", "::")
 
 
@@ -51,7 +46,8 @@ class Command(ProjectCommand):
         except Timeout:
             raise LongtakeError(f"Longtake is already running on this data folder, at {address()}") from None
         with only_server:
-            server = _listen(host, port)
+            listener = web.listen(host, port)
+            _publish_address(host, listener.getsockname()[1])
             jobs.restart_broker()
             opened = [demo.ensure_demo()] if options["demo"] else []
             if folder or options["project"] != projects.DEFAULT_PROJECT or not Project.objects.exists():
@@ -60,6 +56,7 @@ class Command(ProjectCommand):
             for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 signal.signal(stop, lambda *_: sys.exit())
             with background.running():
+                server = web.make_server(listener, urlsplit(address()).scheme)
                 self._announce(host, link)
                 if folder:
                     threading.Thread(target=self._add, args=(opened[-1], folder), daemon=True).start()
@@ -86,34 +83,7 @@ class Command(ProjectCommand):
             self.tell(f"Nothing new in {folder}." if total else f"There are no files in {folder}.")
 
 
-def _listen(host: str, port: int) -> Any:
-    from annotation.config.wsgi import application
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):  # macOS starts at 256
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4 * CONNECTIONS), hard))
-    try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
-    except (OSError, OverflowError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise LongtakeError(
-            f"Cannot listen on {host} port {port}: {cause}. Try another --port or --host."
-        ) from None
-
+def _publish_address(host: str, port: int) -> None:
     name = url_host(socket.gethostname().lower() if host in EVERYWHERE else host)
-    url = settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}"
     settings.ALLOWED_HOSTS.append(name)
-    remember_address(url)
-    # Waitress sends files from its event loop, so a paused video holds a connection but never a thread.
-    return create_server(
-        application,
-        sockets=[listener],
-        threads=8,
-        connection_limit=CONNECTIONS,
-        asyncore_use_poll=True,
-        max_request_body_size=UPLOAD_CHUNK_BYTES + 1,
-        url_scheme=urlsplit(url).scheme,
-        ident="Longtake",
-    )
+    remember_address(settings.PUBLIC_URL or f"http://{name}:{port}")

@@ -1,0 +1,48 @@
+"""Queries that are built and compiled once.
+
+Without this, claiming and submitting spend about half their time turning the same querysets into SQL.
+This leans on the internals of Django 5.2's compiler, so use it only where a benchmark asks for it.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from datetime import datetime
+from functools import cache
+from typing import Any, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Expression, Field, Model, QuerySet
+
+Row = TypeVar("Row", bound=Model)
+
+
+class _Parameter(Expression):
+    def __init__(self, position: int) -> None:
+        super().__init__(output_field=Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any]]:
+        return "%s", (self,)
+
+
+def prepared(build: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
+    """`build` may use its arguments only as values in filters. They are integers, strings or times."""
+
+    @cache
+    def compile_once(count: int) -> tuple[Any, Any, str, tuple[Any, ...]]:
+        template = build(*map(_Parameter, range(count)))
+        compiler = template.query.get_compiler(DEFAULT_DB_ALIAS)
+        return template, compiler, *compiler.as_sql()
+
+    def run(*given: int | str | datetime) -> list[Row]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        values = [connection.ops.adapt_unknown_value(value) for value in given]
+        template, compiler, sql, parameters = compile_once(len(values))
+        bound = [values[p.position] if isinstance(p, _Parameter) else p for p in parameters]
+        compiler = copy(compiler)
+        compiler.connection, compiler.as_sql = connection, lambda: (sql, bound)
+        rows = template.all()
+        rows.query.get_compiler = lambda *args, **kwargs: compiler
+        return list(rows)
+
+    return run
