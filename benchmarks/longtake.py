@@ -25,7 +25,13 @@ class Longtake:
     back_key = ","
     submit_key = "Enter"
     picture_script = """
-        addEventListener("picture", ({ target: { dataset } }) => reportPicture(dataset.video, +dataset.frame))
+        addEventListener("picture", ({ target }) => {
+            reportPicture(target.dataset.video, Number(target.dataset.frame));
+        });
+        // A page's first video is in its HTML, and shows before the scripts have run.
+        addEventListener("loadeddata", ({ target }) => {
+            if (target.matches(".current") && !stopwatch.shown) reportPicture(target.src.split("/")[5], 0);
+        }, true);
     """
 
     def __init__(self) -> None:

@@ -183,8 +183,10 @@ def _time_steps(tool: Tool, workload: Workload, gop_frames: int, start_frame: in
 def _load_cold(tool: Tool, workload: Workload) -> tuple[float, int]:
     """Milliseconds from navigation to the first picture, and the bytes of script files as sent."""
     with signed_in_page(workload.browser, tool) as page:
+        page.wait_for_timeout(2 * SETTLE_MS)  # Chromium is still busy opening the window
         finished: list[Request] = []
         page.on("requestfinished", lambda request: finished.append(request))
         picture = _open(tool, page)
+        page.wait_for_timeout(SETTLE_MS)  # scripts may follow the picture
         scripts = [request for request in finished if request.resource_type == "script"]
         return picture["at"], sum(request.sizes()["responseBodySize"] for request in scripts)

@@ -7,7 +7,7 @@ from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.templatetags.static import static
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from annotation.core.time import clock
@@ -68,14 +68,6 @@ def tab(context: dict[str, Any], name: str, label: str) -> SafeString:
     current = "page" if context["request"].resolver_match.url_name == name else "false"
     url = reverse(name, args=[context["project"].slug])
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
-
-
-@register.simple_tag
-def preload(*modules: str) -> SafeString:
-    """Without these the browser finds modules one import at a time."""
-    return format_html_join(
-        "", '<link rel="modulepreload" href="{}">', ([static(f"js/{m}.js")] for m in modules)
-    )
 
 
 @register.simple_tag

@@ -1,11 +1,18 @@
 """The timeline page, and the list of one's own work."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import ensure_csrf_cookie
 
+from annotation.actions import queue
+from annotation.api.work import AssignmentSerializer
 from annotation.models import Kind, Membership, Role
+from annotation.queries.videos import frame_table
 from annotation.queries.work import own_work
 from annotation.views.common import page_of, project_view, show
+
+EMBEDDED_FRAMES = 5000
 
 
 @ensure_csrf_cookie
@@ -26,5 +33,12 @@ def mine(request: HttpRequest, member: Membership) -> HttpResponse:
 
 
 def _workbench(request: HttpRequest, member: Membership, kind: Kind) -> HttpResponse:
-    setup = {"kind": kind, "project": member.project.slug, "showResults": member.project.show_results}
+    project = member.project
+    setup: dict[str, Any] = {"kind": kind, "project": project.slug, "showResults": project.show_results}
+    # The page comes with its first assignment, so that the video loads beside the scripts and not after them.
+    if not request.GET and (first := queue.claim(member.user, kind, project.slug)):
+        media = first.item.video.media
+        setup["first"] = AssignmentSerializer(first).data
+        if media.frame_count <= EMBEDDED_FRAMES:
+            setup["lengthsUs"] = frame_table(media.pk).lengths_us()
     return show(request, member, "work/bench.html", setup=setup, reviewing=kind == Kind.REVIEW)

@@ -119,3 +119,15 @@ def test_a_lost_slot(project, bench):
     bench.page.get_by_role("link", name="My work").first.click()
     bench.page.get_by_role("link", name="Look").click()
     bench.ready().has_cuts(1)
+
+
+def test_the_video_loaded_ahead_catches_up_with_another_tabs_work(project):
+    project.add("plain")
+    second = project.add("second")
+    bench = project.bench()
+    ahead = project.bench(path=f"annotate/?video={second}", page=bench.page.context.new_page())
+    bench.page.wait_for_selector("#stage video:not(.current)", state="attached")
+    ahead.cut_at(50, 100, of=200)
+    ahead.saved()
+    bench.press("s", "Enter")
+    bench.ready("second.mp4").has_cuts(2)

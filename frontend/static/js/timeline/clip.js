@@ -15,15 +15,16 @@ export function unload(element) {
 }
 
 export class Clip {
-  constructor(video, stage) {
+  /** `element` and `lengthsUs` are given where the page came with them. */
+  constructor(video, stage, { element, lengthsUs } = {}) {
     const files = `/api/videos/${video.uuid}/files`;
     this.video = video;
     this.url = `${files}/proxy.mp4`;
-    this.element = videoElement(this.url);
-    stage.prepend(this.element);
+    this.element = element ?? stage.insertBefore(videoElement(this.url), stage.firstChild);
     this.filmstrip = make("img", { src: `${files}/filmstrip.jpg`, fetchPriority: "low" });
-    this.ready = persist(() => call("GET", `videos/${video.uuid}/frames/`)).then((table) => {
-      this.frames = new Frames(table.lengths_us);
+    const loadTable = async () => lengthsUs ?? (await call("GET", `videos/${video.uuid}/frames/`)).lengths_us;
+    this.ready = persist(loadTable).then((lengths) => {
+      this.frames = new Frames(lengths);
       return this;
     });
   }

@@ -19,15 +19,15 @@ export function layOut(laneCount) {
 
 /** The style sheet's colours, resolved for the present theme. */
 export function readColours() {
-  const probe = document.body.appendChild(make("i"));
-  const read = (name) => {
+  const events = Array.from({ length: EVENT_COLOURS }, (_, index) => `event-${index}`);
+  const probes = [...NAMES, ...events].map((name) => {
+    const probe = document.body.appendChild(make("i", { hidden: true }));
     probe.style.color = `var(--${name})`;
-    return getComputedStyle(probe).color;
-  };
-  const colours = Object.fromEntries(NAMES.map((name) => [name, read(name)]));
-  colours.events = Array.from({ length: EVENT_COLOURS }, (_, index) => read(`event-${index}`));
-  probe.remove();
-  return colours;
+    return [name, probe];
+  });
+  const colours = Object.fromEntries(probes.map(([name, probe]) => [name, getComputedStyle(probe).color]));
+  for (const [, probe] of probes) probe.remove();
+  return { ...colours, events: events.map((name) => colours[name]) };
 }
 
 export function draw(context, scene, view, rows, colours) {

@@ -13,7 +13,7 @@ const NAMES_PX = 150;
 export class Track {
   #canvas = byId("track");
   #preview = byId("preview");
-  #colours = readColours();
+  #colours = null;
   #scene;
   #rows;
   #drag = null;
@@ -40,7 +40,9 @@ export class Track {
     on(scene.clip.filmstrip, "load", () => this.redraw());
     on(scene.player.stills, "still", () => this.#paintPreview());
     on(window, "resize", () => this.redraw());
-    on(window, "theme", () => ((this.#colours = readColours()), this.redraw()));
+    const recolour = () => ((this.#colours = null), this.redraw());
+    on(window, "theme", recolour);
+    on(matchMedia("(prefers-color-scheme: dark)"), "change", recolour);
     let followed = 0;
     on(scene.player, "change", () => {
       if (scene.player.frame !== followed) this.view.reveal(scene.clip.frames.start((followed = scene.player.frame)));
@@ -67,7 +69,7 @@ export class Track {
       this.view.right = canvas.clientWidth - MARGIN_PX;
       const context = canvas.getContext("2d");
       context.setTransform(scale, 0, 0, scale, 0, 0);
-      draw(context, this.#scene, this.view, this.#rows, this.#colours);
+      draw(context, this.#scene, this.view, this.#rows, (this.#colours ??= readColours()));
     });
   }
 

@@ -53,17 +53,24 @@ function open({ assignment, clip }) {
     notice(`kept-${index}`, `A draft from another tab is kept: ${summary(draft)}.`, choices, whileShown);
   });
 
-  // The picture goes first; the next video and the count can wait for it.
-  const { signal } = screen;
-  Promise.race([new Promise((shown) => screen.scene.player.addEventListener("picture", shown)), sleep(1000)])
-    .then(() => sleep(50))
-    .then(async () => {
-      if (signal.aborted) return;
-      queue.loadAhead();
-      await outbox.drained();
-      byId("left").textContent = `${(await queue.size()).available.toLocaleString("en")} left`;
-    })
-    .catch(() => {});
+  followUp(assignment, screen.scene, screen.signal).catch(() => {}); // none of it is needed to carry on
+}
+
+/** What can wait until the picture is up. */
+async function followUp(assignment, { player, cuts, editable }, signal) {
+  await Promise.race([new Promise((shown) => player.addEventListener("picture", shown)), sleep(1000)]);
+  await sleep(50);
+  if (signal.aborted) return;
+  queue.loadAhead();
+  await outbox.drained();
+  if (editable) {
+    // It was fetched a while ago. If it has changed since, catch up before any work goes into it.
+    const now = await call("POST", `assignments/${assignment.id}/renew/`).catch((error) => error);
+    const untouched = !signal.aborted && !cuts.canUndo && !cuts.canRedo;
+    if (untouched && now.revision > assignment.revision) return advance(() => queue.fetch(assignment.id));
+    if (untouched && now.status === 409 && !assignment.draft) return advance();
+  }
+  byId("left").textContent = `${(await queue.size()).available.toLocaleString("en")} left`;
 }
 
 function save(action, content) {
@@ -184,5 +191,5 @@ advance(async () => {
   }
   const wanted = asked.has("video") && (await queue.claim({ video: asked.get("video") }));
   if (wanted === null) notice("taken", "Someone else is working on that video, so here is the next in your queue.");
-  return wanted || queue.claim();
+  return wanted || queue.first();
 });

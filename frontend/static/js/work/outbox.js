@@ -23,6 +23,10 @@ export class Outbox extends EventTarget {
     addEventListener("beforeunload", (event) => this.#unstored && this.#waiting.size && event.preventDefault());
   }
 
+  get empty() {
+    return this.#waiting.size === 0;
+  }
+
   /** Sends what earlier tabs left behind. */
   resume() {
     const left = Object.entries(localStorage).filter(([key]) => key.startsWith(this.#prefix));

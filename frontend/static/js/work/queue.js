@@ -2,7 +2,7 @@
 
 import { call, persist } from "../api.js";
 import { byId } from "../dom.js";
-import { Clip } from "../timeline/clip.js";
+import { Clip, unload } from "../timeline/clip.js";
 import { askToSignIn, withdraw } from "./notices.js";
 
 const IDLE_AFTER_MS = 30_000;
@@ -25,6 +25,17 @@ export class Queue {
   claim(wishes = {}) {
     const { kind, project } = this.#setup;
     return this.#load("POST", `queues/${kind}/claim/`, { project, ...wishes });
+  }
+
+  /** What the page came with, unless an earlier tab's changes have yet to reach the server. */
+  async first() {
+    const { first: assignment, lengthsUs } = this.#setup;
+    const element = byId("stage").querySelector("video");
+    if (assignment && this.#outbox.empty) {
+      return { assignment, clip: await new Clip(assignment.video, byId("stage"), { element, lengthsUs }).ready };
+    }
+    if (element) unload(element);
+    return this.claim();
   }
 
   fetch(id) {

@@ -1,0 +1,17 @@
+// Loads the workbench once the page's first video has begun to arrive, so that the picture is not queued
+// behind the scripts. They are all named here because a browser otherwise finds them one import at a time.
+
+const video = document.querySelector("#stage video");
+if (video?.readyState === HTMLMediaElement.HAVE_NOTHING) {
+  await new Promise((resolve) => {
+    video.addEventListener("loadedmetadata", resolve);
+    setTimeout(resolve, 200);
+  });
+}
+const modules = [
+  ...["bench", "dialogs", "editing", "notices", "outbox", "panel", "queue", "../api", "../dom"],
+  ...["clip", "cuts", "drawing", "frames", "keys", "player", "screen", "stills", "track", "view"].map(
+    (name) => `../timeline/${name}`,
+  ),
+];
+await Promise.all(modules.map((name) => import(`./${name}.js`)));
