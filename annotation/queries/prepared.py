@@ -29,10 +29,11 @@ def prepared(build: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
     """`build` may use its arguments only as values in filters. They are integers, strings or times."""
 
     @cache
-    def compile_once(count: int) -> tuple[Any, Any, str, tuple[Any, ...]]:
+    def compile_once(count: int) -> tuple[Any, Any, str, Any]:
         template = build(*map(_Parameter, range(count)))
         compiler = template.query.get_compiler(DEFAULT_DB_ALIAS)
-        return template, compiler, *compiler.as_sql()
+        sql, parameters = compiler.as_sql()
+        return template, compiler, sql, parameters
 
     def run(*given: int | str | datetime) -> list[Row]:
         connection = connections[DEFAULT_DB_ALIAS]

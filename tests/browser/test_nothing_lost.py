@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import PASSWORD
+from tests.browser.conftest import PASSWORD, Bench
+from tests.server import until
 
 
 @pytest.fixture
@@ -131,3 +132,14 @@ def test_the_video_loaded_ahead_catches_up_with_another_tabs_work(project):
     ahead.saved()
     bench.press("s", "Enter")
     bench.ready("second.mp4").has_cuts(2)
+
+
+def test_keys_pressed_before_the_scripts_have_loaded(project):
+    project.add("plain")
+    page, held = project.page("ana"), []
+    page.route("**/bench.js", lambda route: held.append(route))
+    page.goto(f"{project.url}/annotate/", wait_until="commit")
+    until(lambda: page.evaluate("document.querySelector('video')?.readyState") == 4 and held)
+    Bench(page).press("ArrowRight", ".", "b")
+    held[0].continue_()
+    assert project.stored(field="draft")["boundaries"] == [26]

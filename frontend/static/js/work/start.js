@@ -2,6 +2,19 @@
 // behind the scripts. They are all named here because a browser otherwise finds them one import at a time.
 
 const video = document.querySelector("#stage video");
+
+// Keys pressed in the moment between the picture and the scripts are held, and then played back.
+const held = [];
+const hold = (event) => video?.readyState >= HTMLMediaElement.HAVE_CURRENT_DATA && held.push(event);
+addEventListener("keydown", hold);
+function playBack() {
+  removeEventListener("keydown", hold);
+  for (const event of video?.isConnected ? held : []) {
+    if (!event.defaultPrevented) document.body.dispatchEvent(new KeyboardEvent("keydown", event));
+  }
+}
+addEventListener("picture", playBack, { once: true });
+
 if (video?.readyState === HTMLMediaElement.HAVE_NOTHING) {
   await new Promise((resolve) => {
     video.addEventListener("loadedmetadata", resolve);
