@@ -53,6 +53,16 @@ def queue_folder(project: Project, folder: Path) -> tuple[int, int]:
     return len(fresh), len(intakes)
 
 
+def withdraw(intakes: list[Intake]) -> None:
+    """Takes back those that have not been prepared, so that no later start carries on with them."""
+    for start in range(0, len(intakes), BATCH):
+        pks = [intake.pk for intake in intakes[start : start + BATCH] if intake.pk]
+        with transaction.atomic():
+            queued = Job.objects.filter(kind=Job.Kind.INGEST, subject_id__in=pks, state=Job.State.QUEUED)
+            Intake.objects.filter(pk__in=queued.values("subject_id"), status=Intake.Status.WAITING).delete()
+            queued.delete()
+
+
 def check_size(size_bytes: int) -> None:
     if size_bytes == 0:
         raise InvalidInput("It is empty.")

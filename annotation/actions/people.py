@@ -82,11 +82,11 @@ def ensure_member(project: Project, name: str, role: str, simulated: bool = Fals
 
 @transaction.atomic
 def first_admin_link(projects: list[Project]) -> str | None:
-    """Gives these projects an admin, and that person a link unless an admin can already sign in."""
+    """Gives these projects an admin (every project, the first time), and a link if no admin can sign in."""
     admins = list(User.objects.filter(memberships__role=Role.ADMIN, memberships__active=True).order_by("id"))
     signed_up = [admin for admin in admins if admin.has_usable_password()]
     first = next(iter(signed_up or admins), None) or _new_user(_spare_name("admin"))
-    for project in projects:
+    for project in projects if admins else Project.objects.all():
         if not workers(project, Role.ADMIN).exists():
             ensure_member(project, first.name, Role.ADMIN)
     return None if signed_up else _issue_link(first, None, may_rename=True)

@@ -54,7 +54,9 @@ def make_rendition(
 ) -> Rendition:
     """Writes PROXY, FILMSTRIP and POSTER into `folder`."""
     span_s = packets.last_s - (packets.first_s or 0)
-    last_length_s = packets.last_length_s or span_s / (packets.shown - 1)
+    # Where a file gives the last frame no length, ffprobe may report one tick of its clock.
+    known = packets.last_length_s * SECOND >= MIN_FRAME_US
+    last_length_s = packets.last_length_s if known else span_s / (packets.shown - 1)
     last_length_us = max(MIN_FRAME_US, round(last_length_s * SECOND))
 
     def follow(line: str) -> None:

@@ -1,10 +1,13 @@
 """The `longtake` command."""
 
 import os
+import signal
 import sys
 from importlib.metadata import version
 
+from django.conf import settings
 from django.core.management import execute_from_command_line
+from django.db import DatabaseError
 
 from annotation.core.errors import LongtakeError
 
@@ -28,6 +31,7 @@ def main() -> None:
     if sys.argv[1:] == ["--version"]:
         print(version("longtake"))
         return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up as after Ctrl+C
     try:
         execute_from_command_line(["longtake", *sys.argv[1:]])
     except BrokenPipeError:  # as in `longtake ... | head`
@@ -35,6 +39,8 @@ def main() -> None:
         sys.exit(1)
     except LongtakeError as error:
         sys.exit(f"longtake: {error}")
+    except DatabaseError as error:
+        sys.exit(f"longtake: The database in {settings.DATA_DIR} cannot be used: {error}.")
     except OSError as error:
         sys.exit(f"longtake: {error.filename}: {error.strerror}." if error.filename else f"longtake: {error}")
     except KeyboardInterrupt:

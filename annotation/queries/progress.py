@@ -40,7 +40,9 @@ def queue_size(member: Membership, kind: Kind) -> QueueSize:
     held = Assignment.objects.filter(user=member.user, state=Assignment.State.LEASED).values("item")
     available = open_items(member, kind).filter(Q(free__gt=0) | Q(pk__in=held)).count()
     unfinished = member.project.items.filter(kind=kind, state=Item.State.OPEN).count()
-    return QueueSize(available, unfinished - available, arriving(member.project))
+    return QueueSize(
+        available, unfinished - available, arriving(member.project) if kind == Kind.BOUNDARIES else 0
+    )
 
 
 def count_by_status(project: Project) -> dict[str, int]:

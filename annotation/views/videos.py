@@ -31,8 +31,17 @@ def index(request: HttpRequest, member: Membership) -> HttpResponse:
         (status, STATUSES[status], count) for status, count in count_by_status(member.project).items()
     ]
     total = sum(count for _, _, count in statuses)
-    page = page_of(request, found)
-    return show(request, member, "videos/index.html", page=page, asked=asked, statuses=statuses, total=total)
+    page, coming = page_of(request, found), arriving(member.project)
+    return show(
+        request,
+        member,
+        "videos/index.html",
+        page=page,
+        asked=asked,
+        statuses=statuses,
+        total=total,
+        arriving=coming,
+    )
 
 
 @require_GET

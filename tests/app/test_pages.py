@@ -38,6 +38,16 @@ def test_pages_cost_the_same_queries_for_many_rows_as_for_few(trio):
     assert costs() == few
 
 
+def test_my_work_lists_every_kind_of_entry(trio):
+    trio.labelled([], [], []), trio.contested()
+    trio.ana.send(trio.ana.claim("review"), decision="send-back", note="Look again")
+    trio.ana.send(trio.ana.claim(), "skip", reason="Too dark")
+    trio.video()
+    trio.ana.send(trio.ana.claim(), "draft")
+    page = trio.ana.page("my-work/")
+    assert all(said in page for said in ("single-event", "2 cuts", "Look again", "Too dark", "No cuts"))
+
+
 def test_peoples_text_stays_text(trio):
     video = fill(trio, MARKUP)
     trio.ana.call("patch", "", {"name": MARKUP})

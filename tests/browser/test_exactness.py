@@ -88,6 +88,17 @@ def test_the_selected_boundary_shows_its_frames_before_and_after(project):
         bench.press("Shift+ArrowRight")
 
 
+def test_the_enlarged_pair_never_hides_the_frame_that_a_cut_would_take(project):
+    project.add("plain")
+    bench = project.bench()
+    bench.cut_at(50)
+    bench.press("c", "Shift+ArrowRight")
+    expect(bench.page.locator("#stage .pair")).to_be_visible()
+    bench.press(".")
+    bench.settle()
+    assert bench.number() == 52
+
+
 def test_hovering_previews_the_frame_under_the_pointer_without_moving_the_playhead(project):
     project.add("plain")
     bench = project.bench()

@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import sqlite3
+import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -61,6 +62,23 @@ def test_ingest_reports_each_file_and_one_refusal_stops_no_other(longtake, tmp_p
     assert longtake.run("ingest", name, "--project", "Second").stdout.startswith(
         "ready      caf\ufffd.mp4: 50 frames"
     )
+
+
+def test_an_interrupted_ingest_is_not_carried_on_by_the_server_and_its_videos_get_an_admin(
+    longtake, tmp_path
+):
+    for number in range(8):
+        numbered(tmp_path / f"in/{number}.mp4", first=number)
+    command = [longtake.program, "ingest", tmp_path / "in"]
+    with subprocess.Popen(command, env=longtake.environment, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+    longtake.serve()
+    assert "/join/" in longtake.log
+    lead = longtake.client("lead", "admin")
+    assert [member["name"] for member in lead("GET", "projects/default/members/")] == ["admin", "lead"]
+    progress = lead("GET", "projects/default/progress/")
+    assert (progress["arriving"], 1 <= progress["videos"] < 8) == (0, True)
 
 
 def test_adduser_prints_only_a_link_or_only_a_token_and_neither_is_stored(longtake):

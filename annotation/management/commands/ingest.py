@@ -11,7 +11,8 @@ from annotation.core.errors import InvalidInput
 from annotation.core.text import printable
 from annotation.core.time import SECOND
 from annotation.management.base import ProjectCommand
-from annotation.models import Intake, Job
+from annotation.models import Intake, Job, Role
+from annotation.queries.people import workers
 
 
 class Command(ProjectCommand):
@@ -28,24 +29,41 @@ class Command(ProjectCommand):
         found = ingest.find_files(project, paths)
         if not found:
             raise InvalidInput(f"There are no files in {', '.join(map(str, paths))}.")
-        ingest.queue_files(project, [intake for _, intake in found], send=False)
-        refused = 0
-        shape = "{percentage:3.0f}% {bar} {elapsed}, {remaining} left"
-        with tqdm(total=len(found), bar_format=shape, leave=False, disable=None) as bar:
-            for done, (path, intake) in enumerate(found):
-                job = Job.objects.get(kind=Job.Kind.INGEST, subject_id=intake.pk)
-                runner.finish(job, lambda share, done=done: bar.update(done + share - bar.n))  # type: ignore[misc]
-                line = _outcome(path, intake, job)
-                refused += line["status"] == Intake.Status.REFUSED
-                with tqdm.external_write_mode():
-                    self.stdout.write(json.dumps(line) if options["json"] else _sentence(line))
-                    self.stdout.flush()
-                    if bar.disable:
-                        self.tell(f"{done + 1} of {len(found)}")
+        intakes = [intake for _, intake in found]
+        try:
+            ingest.queue_files(project, intakes, send=False)
+            refused = self._take_in(found, options["json"])
+        except KeyboardInterrupt:
+            ingest.withdraw(intakes)
+            raise
+        if not workers(project, Role.ADMIN).exists():
+            self.tell(
+                f"To give the project an admin: longtake adduser NAME --role admin --project {project.slug}"
+            )
         if refused:
             raise InvalidInput(
                 f"{refused} of {len(found)} files were refused; each one's line gives the cause."
             )
+
+    def _take_in(self, found: list[tuple[Path, Intake]], as_json: bool) -> int:
+        refused = done = 0
+        shape = "{percentage:3.0f}% {bar} {elapsed}, {remaining} left"
+        with tqdm(total=len(found), bar_format=shape, leave=False, disable=None) as bar:
+
+            def advance(share: float) -> None:
+                bar.update(done + share - bar.n)
+
+            for path, intake in found:
+                job = Job.objects.get(kind=Job.Kind.INGEST, subject_id=intake.pk)
+                runner.finish(job, advance)
+                line = _outcome(path, intake, job)
+                done, refused = done + 1, refused + (line["status"] == Intake.Status.REFUSED)
+                with tqdm.external_write_mode():
+                    self.stdout.write(json.dumps(line) if as_json else _sentence(line))
+                    self.stdout.flush()
+                if bar.disable:  # not a terminal
+                    self.tell(f"{done} of {len(found)}")
+        return refused
 
 
 def _outcome(path: Path, intake: Intake, job: Job) -> dict[str, Any]:

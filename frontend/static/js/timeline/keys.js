@@ -69,7 +69,7 @@ function nameOf(event) {
 
 function keyCap(key) {
   const shown = key.replace("Ctrl+", APPLE ? "⌘" : "Ctrl+").replace("Shift+", "⇧").replace("Backspace", "⌫");
-  return make("kbd", {}, shown);
+  return make("kbd", { className: /^[,.;]$/.test(key) ? "dot" : "" }, shown);
 }
 
 /** Connects keys and buttons to `actions`. `enabled(name)` says which may run at the moment. */

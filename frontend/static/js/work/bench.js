@@ -143,7 +143,11 @@ function leave(dialog, path, said) {
 }
 
 outbox.addEventListener("status", () => showSaving(outbox.status));
-outbox.addEventListener("refused", ({ detail: { entry, error } }) => {
+outbox.addEventListener("refused", ({ detail: { entry, error, discard } }) => {
+  if (discard) {
+    const text = `Your work on ${entry.name} is kept in this browser, but the server refused it. ${error.message}`;
+    return notice(`refused-${entry.id}`, text, { "Discard it": discard });
+  }
   if (entry.id !== queue.current?.id) {
     const what = entry.action === "submit" ? "was not submitted" : "was not saved as your newest version";
     return notice(`refused-${entry.id}`, `${entry.name} ${what}. ${error.message}`, { "Open it": addressOf(entry.id) });
@@ -191,5 +195,6 @@ advance(async () => {
   }
   const wanted = asked.has("video") && (await queue.claim({ video: asked.get("video") }));
   if (wanted === null) notice("taken", "Someone else is working on that video, so here is the next in your queue.");
+  if (wanted) history.replaceState(null, "", addressOf(wanted.assignment.id));
   return wanted || queue.first();
 });

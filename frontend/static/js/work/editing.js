@@ -28,7 +28,8 @@ export function editingActions(screen) {
     const { cuts } = screen.scene;
     cuts.move(cuts.selected + step);
     cuts.settle();
-    screen.goTo(cuts.selected);
+    screen.scene.player.seek(cuts.selected);
+    screen.scene.player.pause();
   }
 
   function giveVerdict(verdict, key) {
@@ -68,6 +69,7 @@ export function inspectingActions(screen) {
   return {
     compare() {
       if (screen.scene.cuts.selected === null) return hint("Select a boundary first, with ↑ or ↓.");
+      screen.goTo(screen.scene.cuts.selected);
       byId("bench").classList.toggle("comparing");
     },
     deselect: () => screen.scene.cuts.select(null),

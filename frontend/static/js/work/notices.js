@@ -8,6 +8,7 @@ const SAVING = {
   saving: "Saving…",
   saved: "Saved",
   kept: "Kept as a draft",
+  refused: "Not saved: kept in this browser",
   offline: "Offline: kept in this browser",
   "signed-out": "Signed out: kept in this browser",
 };

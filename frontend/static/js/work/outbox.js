@@ -7,7 +7,7 @@ const RETRY_MS = 1500;
 
 /** Fires "status", and "refused" with the entry and the error when the server will not take a change. */
 export class Outbox extends EventTarget {
-  /** "idle", "saving", "saved", "kept", "offline" or "signed-out" */
+  /** "idle", "saving", "saved", "kept", "refused", "offline" or "signed-out" */
   status = "idle";
   #prefix;
   #editor = crypto.getRandomValues(new Uint32Array(3)).join("-");
@@ -78,9 +78,11 @@ export class Outbox extends EventTarget {
     this.#waiting.delete(key);
     // After a conflict the server holds the draft. After any other refusal this copy is the only one.
     const safe = !refusal || refusal.status === 409;
-    if (safe && localStorage.getItem(key) === JSON.stringify(entry)) localStorage.removeItem(key);
-    if (refusal) this.dispatchEvent(new CustomEvent("refused", { detail: { entry, error: refusal } }));
-    this.#report(this.#waiting.size ? "saving" : refusal ? "kept" : "saved");
+    const discard = () => localStorage.getItem(key) === JSON.stringify(entry) && localStorage.removeItem(key);
+    if (safe) discard();
+    const detail = { entry, error: refusal, discard: safe ? null : discard };
+    if (refusal) this.dispatchEvent(new CustomEvent("refused", { detail }));
+    this.#report(this.#waiting.size ? "saving" : !refusal ? "saved" : safe ? "kept" : "refused");
   }
 
   #report(status) {

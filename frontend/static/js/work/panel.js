@@ -32,6 +32,10 @@ export function attachPanel(screen, proposal) {
   on(cuts, "change", refresh);
   on(player.stills, "still", () => showPair(screen.scene));
   on(player, "picture", () => markCurrentEvent(screen.scene));
+  // The enlarged pair covers the picture, so it gives way as soon as the playhead leaves the boundary.
+  on(player, "change", () => {
+    if (player.playing || player.frame !== cuts.selected) byId("bench").classList.remove("comparing");
+  });
   refresh();
 }
 
