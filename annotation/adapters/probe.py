@@ -23,6 +23,7 @@ FFPROBE = ["ffprobe", "-v", "warning", *(a for k, v in SAFE_INPUT.items() for a 
 PLAYLIST = re.compile(rb"#EXTM3U|ffconcat version|<MPD|\[playlist\]|<playlist|<asx|<smil|^file ", re.I | re.M)
 TRUNCATION = re.compile(r"partial file|ended prematurely|Packet corrupt|Truncating packet", re.I)
 LOST_CLUSTERS = re.compile(r"invalid as first byte of an EBML|exceeds (containing|max length)|Invalid track")
+UNKNOWN_AVI_LENGTH = 2**30  # what a recorder writes when it cannot go back to fill it in
 NO_VIDEO = "It has no video stream."
 STILL = "It is a still picture, not a video."
 
@@ -146,9 +147,8 @@ def _check_whole(streams: Streams, packets: Packets, log: str) -> None:
     promised_s = _number(streams.video.get("duration"), _number(streams.container.get("duration"), 0))
     broke_off = bool(TRUNCATION.search(log))
     container = streams.container["format_name"]
-    if (
-        container == "avi"
-    ):  # its count includes empty frames, and ffprobe shortens the duration to fit the file
+    if container == "avi" and listed < UNKNOWN_AVI_LENGTH:
+        # Its count includes empty frames, and ffprobe shortens the duration to fit the file.
         promised_s = listed * float(Fraction(streams.video["time_base"]))
         broke_off = broke_off or promised_s > _number(streams.container.get("duration"), 0) + 0.001
     elif container.startswith("mov"):

@@ -122,7 +122,6 @@ def _picture_options(folder: Path, streams: Streams, last_length_us: int) -> dic
         "bsf:v": f"setts=ts={rising}:duration={last_length_us}",
         "c:v": "libx264",
         "preset": "veryfast",
-        "tune": "fastdecode",
         "crf": 22,
         # The rate here only steers quality. Left alone, x264 would read it off the microsecond clock.
         "x264-params": f"keyint={KEYFRAME_INTERVAL}:scenecut=0:bframes=0:force-cfr=1:fps=30",
@@ -152,7 +151,11 @@ def _read_frames(folder: Path, last_length_us: int) -> FrameTable:
     check_length(len(starts_us), starts_us[-1] / SECOND)
     if starts_us[0] != 0:
         raise ToolFailure("ffmpeg made a proxy that does not start at zero.")
-    return FrameTable([*(end - start for start, end in pairwise(starts_us)), last_length_us])
+    lengths_us = [*(end - start for start, end in pairwise(starts_us)), last_length_us]
+    # MP4 has 31 bits for a frame's length, and ffmpeg collapses a longer one.
+    if min(lengths_us) < MIN_FRAME_US:
+        raise InvalidInput("One of its frames lasts past the limit of 35 minutes. Split it at the gap.")
+    return FrameTable(lengths_us)
 
 
 def _make_filmstrip(folder: Path, frames: FrameTable, size: tuple[int, int]) -> Filmstrip:

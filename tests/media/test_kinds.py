@@ -23,6 +23,7 @@ EVEN = [frame * 40_000 for frame in range(50)]
         ("wrapping.ts", f"{H264} -output_ts_offset 95441.5"),
         ("live.webm", "-c:v libvpx -live 1"),
         ("old.avi", "-c:v mpeg4 -bf 2 -q:v 2"),
+        ("streamed.avi", "-c:v mpeg4 -q:v 2 -seekable 0"),
         ("disc.mpg", "-c:v mpeg2video -bf 2 -q:v 2 -vf noise=alls=30:allf=t"),
         ("flash.flv", H264),
         ("windows.wmv", "-c:v wmv2 -q:v 2"),

@@ -89,6 +89,9 @@ def test_videos_past_the_limits_are_refused_with_the_limit(tmp_path, render, mon
         render(numbered(tmp_path / "wide.mkv", 2, options="-c:v ffv1 -s 8200x16"))
     with pytest.raises(InvalidInput, match="12 hours"):
         render(numbered(tmp_path / "long.mkv", 50, "1/1000", "-c:v ffv1"))
+    gap = "-c:v ffv1 -vf setpts='PTS+gte(N\\,10)*3000/TB' -fps_mode passthrough"
+    with pytest.raises(InvalidInput, match="35 minutes"):
+        render(numbered(tmp_path / "gap.mkv", options=gap))
     monkeypatch.setattr(probe, "MAX_FRAMES", 49)
     with pytest.raises(InvalidInput, match="49 frames"):
         render(numbered(tmp_path / "many.mp4"))
