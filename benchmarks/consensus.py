@@ -38,7 +38,7 @@ def measure(track: Track, annotators: int, count: int) -> tuple[float, bool]:
     tracks = [[round(t, 3) for t in track(rng, count)] for _ in range(annotators)]
     text = json.dumps({"video": "simulated", "duration": max(map(max, tracks)) + 1, "annotators": tracks})
     started = time.perf_counter()
-    [line] = read_marks([text])
+    [line] = read_marks(text)
     result = find_consensus(line.votes, line.duration_us, TOLERANCE_US)
     return time.perf_counter() - started, Dispute.OVERRUN not in result.disputes
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 from annotation.core.answers import Verdict, check_mark_count, check_verdict
 from annotation.core.consensus import Result, Vote, check_annotator_count
 from annotation.core.errors import InvalidInput
-from annotation.core.limits import MAX_MARKS_LINE_BYTES
 from annotation.core.time import SECOND, from_seconds
 
 MAX_SECONDS = 10**7
+DECODER = json.JSONDecoder(parse_float=Decimal, parse_int=Decimal)
+# Up to the next record: white space, a list's punctuation, comments and Markdown fences.
+RECORD_START = re.compile(r"(?:[\s\ufeff,\[\]]++|(?:#|//|```).*+)*+(?=.)")
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,23 @@ class MarksLine:
     votes: list[Vote]
 
 
-def read_marks(lines: Iterable[str]) -> Iterator[MarksLine]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+def read_marks(text: str) -> Iterator[MarksLine]:
+    """Also takes the same records indented, or as one JSON list."""
+    number, counted_to, position = 1, 0, 0
+    while start := RECORD_START.match(text, position):
+        number += text.count("\n", counted_to, start.end())
+        counted_to = start.end()
         try:
-            yield _read_line(line)
+            record, position = DECODER.raw_decode(text, start.end())
+            yield _read_record(record)
+        except json.JSONDecodeError as error:
+            raise InvalidInput(
+                f"line {error.lineno}: Not valid JSON ({error.msg}, column {error.colno})."
+            ) from None
+        except (RecursionError, InvalidOperation):
+            raise InvalidInput(
+                f"line {number}: It is nested too deeply, or has a number out of all range."
+            ) from None
         except InvalidInput as error:
             raise InvalidInput(f"line {number}: {error}") from None
 
@@ -46,19 +59,9 @@ def segmentation_line(video: str, duration_us: int, result: Result) -> str:
     )
 
 
-def _read_line(line: str) -> MarksLine:
-    if len(line) > MAX_MARKS_LINE_BYTES:
-        raise InvalidInput(f"A line can be at most {MAX_MARKS_LINE_BYTES // 2**20} MB long.")
-    try:
-        record = json.loads(line, parse_float=Decimal, parse_int=Decimal)
-    except json.JSONDecodeError as error:
-        raise InvalidInput(
-            f"Not valid JSON ({error.msg}, column {error.colno}). Put one whole object on each line."
-        ) from None
-    except (RecursionError, InvalidOperation):
-        raise InvalidInput("The JSON is nested too deeply, or has a number out of all range.") from None
+def _read_record(record: Any) -> MarksLine:
     if not isinstance(record, dict):
-        raise InvalidInput('Expected one object on each line, with "video", "duration" and "annotators".')
+        raise InvalidInput('Expected an object with "video", "duration" and "annotators".')
     record = {key.strip().lower(): value for key, value in record.items()}
     for key in ("video", "duration", "annotators"):
         if record.get(key) is None:

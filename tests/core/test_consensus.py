@@ -30,7 +30,7 @@ def on_frames(table, *marks, tolerance=DELTA):
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: json.loads(case)["video"])
 def test_worked_case_in_every_order_of_annotators(case):
-    [line] = read_marks([case])
+    [line] = read_marks(case)
     expected = json.loads(case)["expected"]
     for order in permutations(line.votes):
         result = json.loads(

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -16,7 +17,7 @@ CLEAN = {
 
 
 def read(**changes):
-    return list(read_marks(["", json.dumps(CLEAN | changes) + "\r\n", "  \n"]))
+    return list(read_marks(f"\n{json.dumps(CLEAN | changes)}\r\n  \n"))
 
 
 def test_seconds_become_exact_microseconds():
@@ -43,6 +44,19 @@ def test_seconds_become_exact_microseconds():
 )
 def test_an_untidy_line_reads_as_the_clean_one(changes):
     assert read(**changes) == read()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([CLEAN, CLEAN], indent=2),
+        f"{json.dumps(CLEAN, indent=2)}\n{json.dumps(CLEAN, indent=2)}",
+        f"# Marks, day 1\n```json\n{json.dumps(CLEAN)},\n// again\n\ufeff{json.dumps(CLEAN)}\n```\n",
+    ],
+    ids=["list", "indented", "pasted"],
+)
+def test_the_same_records_saved_another_way_read_the_same(text):
+    assert list(read_marks(text)) == read() * 2
 
 
 @pytest.mark.parametrize(
@@ -80,11 +94,11 @@ mutated = st.builds(
 )
 
 
-@given(mutated | st.text() | st.sampled_from(["[" * 100_000, '{"duration": 1e99999999999999999999}']))
+@given(mutated | st.text() | st.sampled_from(['{"a":' * 100_000, '{"duration": 1e99999999999999999999}']))
 def test_any_line_is_read_soundly_or_refused_clearly(text):
     try:
-        lines = list(read_marks([text]))
+        lines = list(read_marks(text))
     except InvalidInput as error:
-        assert str(error).startswith("line 1: ")
+        assert re.match(r"line \d+: ", str(error))
     else:
         assert all(0 < t < line.duration_us for line in lines for vote in line.votes for t in vote.times_us)
