@@ -5,6 +5,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+from tests.clips import sample_data
 from tests.server import until
 
 
@@ -106,3 +107,18 @@ def test_hovering_previews_the_frame_under_the_pointer_without_moving_the_playhe
     bench.says("#preview", "· 101")
     until(lambda: bench.number("#preview canvas") == 101, 20)
     assert bench.playhead == 0
+
+
+@pytest.mark.parametrize("collection", ["awkward", "devices"])
+def test_the_browser_reaches_every_frame_asked_for_in_real_samples(project, collection):
+    lines = project.site.lines(
+        "ingest", sample_data(collection), "--json", "--project", project.slug, status=1
+    )
+    ready = [line for line in lines if line["status"] == "ready"]
+    assert len(ready) > 5
+    page = project.page("ana")
+    for line in ready:
+        bench, last = project.bench(path=f"annotate/?video={line['uuid']}", page=page), line["frames"] - 1
+        for key, frame in [("End", last), (",", last - 1), (",", last - 2), ("Home", 0), (".", 1), (".", 2)]:
+            bench.press(key)
+            expect(page.locator("#stage"), line["file"]).to_have_attribute("data-frame", str(frame))

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import pytest
 
@@ -121,3 +123,25 @@ def test_an_installed_copy_does_the_job_away_from_the_checkout(tmp_path):
         assert "first frame" in ana("GET", "projects/default/guidelines/")["text"]
     finally:
         installed.stop()
+
+
+def fetch(longtake, path, host):
+    return urlopen(Request(f"http://127.0.0.1:{longtake.port}{path}", headers={"Host": host}))
+
+
+def test_listening_everywhere_uses_the_machines_name_without_any_setting(longtake):
+    longtake.serve("--host", "0.0.0.0")
+    address = f"{socket.gethostname().lower()}:{longtake.port}"
+    assert longtake.link.startswith(f"http://{address}/join/")
+    assert longtake.run("adduser", "ana", "--role", "annotator").stdout.startswith(f"http://{address}/join/")
+    with fetch(longtake, "/sign-in/", address) as reply:
+        assert "Secure" not in reply.headers["Set-Cookie"]
+
+
+def test_an_https_address_makes_cookies_secure_and_is_the_only_other_name(longtake):
+    longtake.environment["LONGTAKE_URL"] = "https://lab.example"
+    longtake.serve()
+    with fetch(longtake, "/sign-in/", "lab.example") as reply:
+        assert "Secure" in reply.headers["Set-Cookie"]
+    with pytest.raises(HTTPError, match="400"):
+        fetch(longtake, "/sign-in/", "other.example")
