@@ -24,6 +24,8 @@ class Summary(TypedDict):
 
 
 def export_to_folder(project: Project, target: Path, partial: bool) -> Summary:
+    if target.is_file():
+        raise InvalidInput(f"{target} is a file. Name a folder for the export.")
     annotations = target / FOLDER
     replaceable = _is_empty_export(annotations)
     if annotations.exists() and not replaceable:

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from django.http import QueryDict
 from drf_spectacular.utils import OpenApiParameter, inline_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.pagination import PageNumberPagination
@@ -11,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotation.core.errors import LongtakeError
+from annotation.core.errors import InvalidInput, LongtakeError
 from annotation.models import Membership, Role, User
 from annotation.queries.people import member_of
 
@@ -36,6 +37,8 @@ def member(request: Request, slug: str, role: Role = Role.ANNOTATOR) -> Membersh
 
 
 def read(shape: type[serializers.Serializer], data: Any, partial: bool = False) -> dict[str, Any]:
+    if isinstance(data, QueryDict) and any(key.startswith("{") for key in data):
+        raise InvalidInput("This looks like JSON. Send it with Content-Type: application/json.")
     return dict(_made(shape, partial).run_validation(data))
 
 

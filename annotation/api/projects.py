@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from annotation.actions import attention, jobs, projects
 from annotation.api.plumbing import PAGE, caller, member, page_of, paged, read, reply
+from annotation.core.consensus import USUAL_ANNOTATORS
 from annotation.core.limits import MAX_ANNOTATORS, MAX_GUIDELINES_CHARACTERS, MAX_TOLERANCE_MS
 from annotation.formats.markdown import to_html
 from annotation.models import Guidelines, Role
@@ -19,7 +20,7 @@ from annotation.queries.work import blocked_items
 
 class NewProjectSerializer(s.Serializer):
     name = s.CharField(max_length=80)
-    annotators = s.IntegerField(min_value=1, max_value=MAX_ANNOTATORS, default=3)
+    annotators = s.IntegerField(min_value=1, max_value=MAX_ANNOTATORS, default=USUAL_ANNOTATORS)
 
 
 class ProjectSerializer(NewProjectSerializer):

@@ -56,6 +56,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "annotation.config.urls"
+APPEND_SLASH = False  # see views.errors.not_found
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

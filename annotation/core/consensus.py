@@ -12,6 +12,7 @@ from annotation.core.limits import MAX_ANNOTATORS
 from annotation.core.time import MILLISECOND, FrameTable
 
 DEFAULT_TOLERANCE_MS = 500
+USUAL_ANNOTATORS = 3
 # Fifteen frames at 29.97 fps last 500.5 ms, and should agree as they do at 30 fps.
 FRAME_SLACK_US = MILLISECOND
 

@@ -56,7 +56,7 @@ def existing_project(name: str) -> Project:
     """For commands that only read, where a mistyped name should not make a project."""
     if project := Project.objects.filter(slug=slug_of(name)).first():
         return project
-    others = list(Project.objects.values_list("slug", flat=True))
-    if name == DEFAULT_PROJECT and not others:
-        return ensure_project(name)
+    others = list(Project.objects.order_by("slug").values_list("slug", flat=True))
+    if name == DEFAULT_PROJECT and len(others) <= 1:
+        return Project.objects.first() or ensure_project(name)
     raise LongtakeError(f"There is no project called {name}. Use --project with one of: {', '.join(others)}")

@@ -30,7 +30,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0].rstrip(".")
         raise LongtakeError(
             f"Cannot listen on {host} port {port}: {cause}. Try another --port or --host."
         ) from None

@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
-from annotation.core.consensus import DEFAULT_TOLERANCE_MS, ReviewPolicy
+from annotation.core.consensus import DEFAULT_TOLERANCE_MS, USUAL_ANNOTATORS, ReviewPolicy
 from annotation.core.limits import MAX_ANNOTATORS
 
 REVIEW_POLICIES = [
@@ -14,7 +14,7 @@ REVIEW_POLICIES = [
 class Project(models.Model):
     slug = models.SlugField(unique=True, max_length=80, allow_unicode=True)
     name = models.CharField(max_length=80)
-    annotators = models.PositiveSmallIntegerField(default=3)
+    annotators = models.PositiveSmallIntegerField(default=USUAL_ANNOTATORS)
     tolerance_ms = models.PositiveIntegerField(default=DEFAULT_TOLERANCE_MS)
     review_policy = models.CharField(max_length=16, choices=REVIEW_POLICIES, default="contested")
     show_results = models.BooleanField(default=False)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Prefetch, QuerySet
 
+from annotation.core.consensus import USUAL_ANNOTATORS
 from annotation.models import Project, Report, Role, Video
 from annotation.queries.jobs import failed_jobs
 from annotation.queries.people import workers
@@ -28,6 +29,12 @@ def people_short(project: Project) -> int:
     """How many more people it takes to finish any new video. Simulated ones have answered theirs."""
     simulated = project.memberships.filter(active=True, user__simulated=True).count()
     return max(project.annotators - workers(project, Role.ANNOTATOR).count() - simulated, 0)
+
+
+def fuller_team(project: Project) -> int | None:
+    """The number of annotators for each video that the team now allows, if the project asks for fewer."""
+    possible = min(workers(project, Role.ANNOTATOR).count(), USUAL_ANNOTATORS)
+    return possible if possible > project.annotators else None
 
 
 def attention_counts(project: Project) -> AttentionCounts:

@@ -19,7 +19,7 @@ def own_assignment(user: User, assignment_id: int, lock: bool = False) -> Assign
     load = _assignment_locked if lock else _assignment
     found = next(iter(load(user.pk, assignment_id)), None) if assignment_id <= LARGEST_ID else None
     if found is None or found.role not in Kind(found.item.kind).role.and_above():  # type: ignore[attr-defined]
-        raise NotFound("There is no such assignment, or it is not yours.")
+        raise NotFound("This assignment is not yours, or an admin has ended your part in it.")
     found.user = user
     return found
 

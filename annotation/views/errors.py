@@ -5,7 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import is_valid_path
 
 TITLES = {403: "Not allowed", 404: "Not found", 429: "Too many tries", 500: "Something went wrong"}
 
@@ -25,6 +27,12 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if not request.path.endswith("/") and is_valid_path(f"{request.path}/"):
+        if request.method == "GET":
+            return redirect(request.get_full_path(force_append_slash=True))
+        return problem(
+            request, 404, "This address has to end with a slash."
+        )  # a redirect would lose the body
     return problem(request, 404, "There is nothing at this address.")
 
 

@@ -6,7 +6,7 @@ from annotation.actions import people
 from annotation.adapters.links import is_local, join_link
 from annotation.core.errors import Conflict
 from annotation.models import Membership, Role
-from annotation.queries.attention import people_short
+from annotation.queries.attention import fuller_team, people_short
 from annotation.queries.people import team, teammate
 from annotation.views.common import explaining, project_view, show
 from annotation.views.forms import InviteForm, MemberForm
@@ -66,5 +66,6 @@ def _page(request: HttpRequest, admin: Membership, form: InviteForm, name_taken:
         link=request.session.pop("link", None),
         team=team(admin.project),
         roles=Role.choices,
+        fuller_team=fuller_team(admin.project),
         people_short=people_short(admin.project),
     )

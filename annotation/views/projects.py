@@ -6,11 +6,12 @@ from django.db import connection
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
 
 from annotation.actions import projects
 from annotation.formats.markdown import to_html
-from annotation.models import Kind, Membership, Role
+from annotation.models import Kind, Membership, Role, Video
 from annotation.queries import people
 from annotation.queries.attention import attention_counts
 from annotation.queries.progress import STATUSES, progress, queue_size
@@ -81,8 +82,14 @@ def overview(request: HttpRequest, member: Membership) -> HttpResponse:
 def configure(request: HttpRequest, admin: Membership) -> HttpResponse:
     form = SettingsForm(request.POST or None, initial=model_to_dict(admin.project))
     if form.is_valid():
+        labelling = admin.project.videos.filter(stage=Video.Stage.LABELLING)
+        before = labelling.count()
         projects.change_settings(admin, **form.cleaned_data)
         messages.success(request, "The settings are saved.")
+        if (closed := before - labelling.count()) > 0:
+            messages.info(
+                request, f"{closed:,} video{pluralize(closed)} had enough answers, and went on to consensus."
+            )
         return redirect("settings", admin.project.slug)
     return show(request, admin, "projects/settings.html", form=form)
 

@@ -34,7 +34,8 @@ def mine(request: HttpRequest, member: Membership) -> HttpResponse:
 
 def _workbench(request: HttpRequest, member: Membership, kind: Kind) -> HttpResponse:
     project = member.project
-    setup: dict[str, Any] = {"kind": kind, "project": project.slug, "showResults": project.show_results}
+    setup: dict[str, Any] = {"kind": kind, "project": project.slug}
+    setup |= {"showResults": project.show_results, "mayReview": member.is_reviewer}
     # The page comes with its first assignment, so that the video loads beside the scripts and not after them.
     if not request.GET and (first := queue.claim(member.user, kind, project.slug)):
         media = first.item.video.media

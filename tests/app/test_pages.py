@@ -48,6 +48,20 @@ def test_my_work_lists_every_kind_of_entry(trio):
     assert all(said in page for said in ("single-event", "2 cuts", "Look again", "Too dark", "No cuts"))
 
 
+def test_a_solo_project_that_gains_people_is_offered_a_consensus(trio):
+    trio.ana.call("patch", "", {"annotators": 1})
+    assert "Ask for 3" in trio.ana.page("people/")
+    trio.ana.page("", {"annotators": 3})
+    assert "Ask for 3" not in trio.ana.page("people/")
+
+
+def test_common_slips_with_curl_are_named(team):
+    assert "end with a slash" in team.ana.call("post", "/api/queues/boundaries/claim").json()["detail"]
+    form = "application/x-www-form-urlencoded"
+    reply = team.ana.api.post("/api/queues/boundaries/claim/", '{"project": "default"}', content_type=form)
+    assert "Content-Type: application/json" in reply.json()["detail"]
+
+
 def test_peoples_text_stays_text(trio):
     video = fill(trio, MARKUP)
     trio.ana.call("patch", "", {"name": MARKUP})

@@ -122,3 +122,32 @@ def test_the_browser_reaches_every_frame_asked_for_in_real_samples(project, coll
         for key, frame in [("End", last), (",", last - 1), (",", last - 2), ("Home", 0), (".", 1), (".", 2)]:
             bench.press(key)
             expect(page.locator("#stage"), line["file"]).to_have_attribute("data-frame", str(frame))
+
+
+@pytest.mark.parametrize(("clip", "count"), [("plain", 250), ("sound", 100)])
+def test_quick_keys_at_both_ends_leave_the_playhead_where_they_add_up_to(project, clip, count):
+    project.add(clip)
+    bench, rng, frame = project.bench(), random.Random(3), 0
+    moves = {"End": count, "Home": -count, "ArrowRight": 25, "ArrowLeft": -25, ".": 1, ",": -1}
+    for keys in [
+        ["End", "ArrowRight", "Home", "ArrowRight"],
+        *(rng.choices(list(moves), k=5) for _ in range(12)),
+    ]:
+        for key in keys:
+            bench.press(key)
+            bench.page.wait_for_timeout(rng.choice([0, 60]))
+            frame = min(max(frame + moves[key], 0), count - 1)
+        bench.settle()
+        assert (bench.playhead, bench.number()) == (frame, frame), keys
+
+
+def test_playing_stops_on_the_last_frame_and_then_starts_again(project):
+    project.add("sound")
+    bench = project.bench()
+    bench.press("End", "ArrowLeft", "Space")
+    until(lambda: bench.playhead == 99)
+    expect(bench.page.locator("#transport")).not_to_contain_class("playing")
+    bench.settle()
+    assert bench.number() == 99
+    bench.press("Space")
+    until(lambda: 3 < bench.playhead < 90, 20)

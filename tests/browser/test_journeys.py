@@ -104,6 +104,18 @@ def test_a_reviewer_approves_with_one_key_and_sends_back_with_a_note(project):
     again.has_cuts(1)
 
 
+def test_a_chosen_folder_is_uploaded_with_its_inner_folders_but_not_the_hidden_ones(project, clips, tmp_path):
+    for name, clip in [("day 1/a.mp4", "plain"), (".trash/b.mp4", "second"), ("day 1/._a.mp4", "second")]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(clips[clip].read_bytes())
+    page = project.page("lead")
+    page.goto(f"{project.url}/add/")
+    page.get_by_label("Choose a folder").set_input_files(tmp_path)
+    expect(page.get_by_role("row", name="day 1")).to_contain_text("Ready")
+    expect(page.locator("#uploads li")).to_have_count(0)
+    assert [row["name"] for row in project.call("lead", "GET", "uploads/")["results"]] == ["a.mp4"]
+
+
 def test_someone_alone_reaches_an_export(fresh, clips, new_page):
     fresh.serve(clips["plain"])
     page = new_page()

@@ -32,7 +32,7 @@ def test_bad_input_exits_with_the_cause_and_no_result(longtake, tmp_path):
         (["consensus", "missing.jsonl"], "missing.jsonl: No such file"),
         (["ingest", "empty"], "no files in empty"),
         (["export", "mev", "out", "--project", "tpyo"], "no project called tpyo"),
-        (["export", "mev", "bad.jsonl"], "bad.jsonl"),
+        (["export", "mev", "bad.jsonl"], "bad.jsonl is a file"),
         (["adduser", " ", "--role", "admin"], "A name must be"),
         (["serve", "missing"], "missing does not exist"),
     ]:
@@ -84,11 +84,20 @@ def test_an_interrupted_ingest_is_not_carried_on_by_the_server_and_its_videos_ge
 def test_adduser_prints_only_a_link_or_only_a_token_and_neither_is_stored(longtake):
     longtake.environment["LONGTAKE_URL"] = "https://Lab.example:443/"
     link = longtake.run("adduser", "Ana", "--role", "reviewer").stdout
-    token = longtake.run("adduser", "ana", "--role", "admin", "--token").stdout
+    again = longtake.run("adduser", "ana", "--role", "admin", "--token")
+    assert again.stderr == "Ana was reviewer, and is now admin.\n"
+    token = again.stdout
     secrets = re.fullmatch(r"https://lab\.example/join/(\w{48})/\n(\w{48})\n", link + token).groups()
     stored = b"".join(path.read_bytes() for path in longtake.data.glob("longtake.sqlite3*"))
     assert not any(secret.encode() in stored for secret in secrets)
     assert (longtake.data.stat().st_mode | (longtake.data / "secret-key").stat().st_mode) & 0o077 == 0
+
+
+def test_export_takes_the_only_project_and_asks_when_there_are_several(longtake):
+    longtake.run("adduser", "Ana", "--role", "admin", "--project", "Kitchen")
+    assert "0 videos" in longtake.run("export", "mev", "out").stdout
+    longtake.run("adduser", "Ana", "--role", "admin", "--project", "Garden")
+    assert "garden, kitchen" in longtake.run("export", "mev", "out", status=1).stderr
 
 
 def test_data_from_a_newer_version_is_left_alone(longtake):

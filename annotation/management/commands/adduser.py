@@ -5,6 +5,7 @@ from django.db import transaction
 
 from annotation.actions import people, projects
 from annotation.adapters.links import join_link
+from annotation.core.text import folded
 from annotation.management.base import ProjectCommand
 from annotation.models import Role
 
@@ -20,7 +21,13 @@ class Command(ProjectCommand):
 
     @transaction.atomic
     def handle(self, *args: Any, name: str, role: str, token: bool, project: str, **options: Any) -> str:
-        user = people.ensure_member(projects.ensure_project(project), name, role)
+        found = projects.ensure_project(project)
+        before = found.memberships.filter(user__username=folded(name)).first()
+        user = people.ensure_member(found, name, role)
+        if before and (before.role, before.active) != (role, True):
+            self.tell(
+                f"{user.name} was {before.role if before.active else 'deactivated'}, and is now {role}."
+            )
         if token:
             return people.issue_token(user)
         return join_link(people.replace_link(user))

@@ -10,7 +10,8 @@ let waiting = 0;
 let turn = Promise.resolve();
 
 function add(file, path) {
-  if (LITTER.test(file.name)) return;
+  const hidden = path.split("/").slice(1, -1).some((folder) => folder.startsWith("."));
+  if (hidden || LITTER.test(file.name)) return;
   const [bar, state] = [make("progress", { max: file.size || 1, value: 0 }), make("small", {}, "Waiting")];
   const row = byId("uploads").appendChild(make("li", {}, make("span", {}, path), bar, state));
   waiting++;
@@ -61,7 +62,7 @@ async function addEntry(entry) {
   const reader = entry.createReader();
   const readSome = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
   for (let entries; (entries = await readSome()).length; ) {
-    for (const inner of entries) if (inner.isFile || !inner.name.startsWith(".")) await addEntry(inner);
+    for (const inner of entries) await addEntry(inner);
   }
 }
 

@@ -18,6 +18,8 @@ export class Player extends EventTarget {
   #video;
   #overlay;
   #sought = null; // the frame of the seek in flight
+  #starting = false; // asked to play, and waiting for a seek
+  #rolling = false; // set from a play until its pause or end has been dealt with
   #prefetch;
   #giveWay;
   #life = new AbortController();
@@ -33,10 +35,10 @@ export class Player extends EventTarget {
 
     const on = (target, name, listener) => target.addEventListener(name, listener, { signal: this.#life.signal });
     on(this.#video, "seeked", () => this.#seeked());
-    on(this.#video, "ended", () => (this.range?.loop ? this.play(this.range) : this.seek(clip.frames.last)));
-    on(this.#video, "play", () => this.#changed());
+    on(this.#video, "ended", () => this.#ended());
+    on(this.#video, "play", () => ((this.#rolling = this.playing), this.#changed()));
     // Also from a headset's button. One more frame may have slipped out, so go back to the one that was seen.
-    on(this.#video, "pause", () => this.playing || this.#video.ended || this.seek(this.frame));
+    on(this.#video, "pause", () => this.playing || (this.#rolling && this.#video.ended) || this.#halted());
     on(this.#video, "error", () => this.#recover());
     on(document, "visibilitychange", () => document.hidden && this.pause()); // hidden pages get no frames
     if (this.#video.error) this.#recover();
@@ -48,7 +50,7 @@ export class Player extends EventTarget {
   }
 
   get playing() {
-    return !this.#video.paused;
+    return this.#starting || !this.#video.paused;
   }
 
   get broken() {
@@ -64,11 +66,13 @@ export class Player extends EventTarget {
     if (range) this.#go(range.first);
     else if (this.frame === this.#clip.frames.last) this.#go(0);
     this.stills.want("near", []);
-    this.#video.play().catch(() => {}); // rejected only when a pause overtakes it
+    this.#starting = true;
+    this.#startWhenThere();
     this.#changed();
   }
 
   pause() {
+    this.#rolling = this.#starting = false;
     this.range = null;
     this.#video.pause();
     this.#changed();
@@ -110,6 +114,27 @@ export class Player extends EventTarget {
   #seeked() {
     if (this.#sought !== null && this.#sought !== this.frame) this.#startSeek();
     else this.#sought = null;
+    this.#startWhenThere();
+  }
+
+  /** A seek still in flight may be to the last frame, where playing would end at once. */
+  #startWhenThere() {
+    if (!this.#starting || this.#sought !== null) return;
+    this.#starting = false;
+    this.#video.play().catch(() => {}); // rejected only when a pause overtakes it
+  }
+
+  #halted() {
+    this.#rolling = false;
+    this.seek(this.frame);
+  }
+
+  /** A seek to the last frame also reports an end, which must not draw the playhead back there. */
+  #ended() {
+    if (!this.#rolling || this.playing) return;
+    if (this.range?.loop) return this.play(this.range);
+    if (this.#sought === null) this.frame = this.#clip.frames.last;
+    this.#halted();
   }
 
   #watch() {

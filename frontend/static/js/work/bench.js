@@ -42,7 +42,9 @@ function open({ assignment, clip }) {
   byId("disputes")?.replaceChildren(...(review.round.consensus.disputes.map((text) => make("li", {}, text))));
   const whileShown = { signal: screen.signal };
   if (!editable) {
-    notice("state", "This video has all its answers, so yours can no longer change.", { "Next video": location.pathname }, whileShown);
+    const way = setup.mayReview ? "To change the result, reopen it for review on its page." : "A reviewer can reopen it.";
+    const choices = { "Its page": `/videos/${video.uuid}/`, "Next video": location.pathname };
+    notice("state", `This is finished, so it cannot change here. ${way}`, choices, whileShown);
   } else if (assignment.submitted) {
     notice("state", "You have answered this one. Submit again to revise your answer.", { "Leave it": location.pathname }, whileShown);
   } else if (item.note) {
@@ -118,7 +120,7 @@ async function finish(content, said) {
     await outbox.drained();
     if (outbox.receipt(assignment)?.complete) return location.assign(`/videos/${assignment.video.uuid}/?answered`);
   }
-  hint(`${assignment.video.name}: ${said}. P goes back to it.`);
+  hint(`${assignment.video.name}: ${said}. P ${reviewing ? "opens its page" : "goes back to it"}.`);
   advance();
 }
 
@@ -144,6 +146,7 @@ function leave(dialog, path, said) {
 
 outbox.addEventListener("status", () => showSaving(outbox.status));
 outbox.addEventListener("refused", ({ detail: { entry, error, discard } }) => {
+  hint();
   if (discard) {
     const text = `Your work on ${entry.name} is kept in this browser, but the server refused it. ${error.message}`;
     return notice(`refused-${entry.id}`, text, { "Discard it": discard });
@@ -194,7 +197,7 @@ advance(async () => {
     return queue.fetch(asked.get("assignment"));
   }
   const wanted = asked.has("video") && (await queue.claim({ video: asked.get("video") }));
-  if (wanted === null) notice("taken", "Someone else is working on that video, so here is the next in your queue.");
+  if (wanted === null) notice("taken", "That video is with someone else, so here is the next in your queue.");
   if (wanted) history.replaceState(null, "", addressOf(wanted.assignment.id));
   return wanted || queue.first();
 });

@@ -5,6 +5,7 @@ import { EVENT_COLOURS } from "../timeline/drawing.js";
 import { clock } from "../timeline/frames.js";
 
 const LISTED_EVENTS = 200;
+const CHANGING = ["cut", "nudgeBack", "nudgeForward", "remove", "single", "difficult", "submit", "skip"];
 
 const button = (action) => document.querySelector(`[data-action=${action}]`);
 
@@ -22,7 +23,7 @@ export function attachPanel(screen, proposal) {
     button("difficult").ariaPressed = cuts.verdict === "difficult";
     button("undo").disabled = !cuts.canUndo;
     button("redo").disabled = !cuts.canRedo;
-    button("submit").disabled = !editable;
+    for (const action of CHANGING) button(action).disabled = !editable;
     const said = cuts.boundaries.length ? `${cuts.boundaries.length + 1} events` : (cuts.verdict ?? "");
     const verb = !proposal ? "Submit" : cuts.equals(proposal) ? "Approve" : "Save edit:";
     byId("submit-label").textContent = `${verb} ${said}`;
