@@ -189,6 +189,7 @@ bind({ ...changing, ...watching, ...always }, (action) => {
   return action in always || (screen.scene && (action in watching || screen.scene.editable));
 });
 
+byId("bench").classList.add("ready");
 const asked = new URLSearchParams(location.search);
 outbox.resume();
 advance(async () => {

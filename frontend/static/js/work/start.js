@@ -1,4 +1,4 @@
-// Loads the workbench once the page's first video has begun to arrive, so that the picture is not queued
+// Loads the workbench once the page's first picture is up, so that the picture does not wait
 // behind the scripts. They are all named here because a browser otherwise finds them one import at a time.
 
 const video = document.querySelector("#stage video");
@@ -15,10 +15,10 @@ function playBack() {
 }
 addEventListener("picture", playBack, { once: true });
 
-if (video?.readyState === HTMLMediaElement.HAVE_NOTHING) {
+if (video?.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) {
   await new Promise((resolve) => {
-    video.addEventListener("loadedmetadata", resolve);
-    setTimeout(resolve, 200);
+    video.addEventListener("loadeddata", resolve);
+    setTimeout(resolve, 300);
   });
 }
 const modules = [
