@@ -4,9 +4,8 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from annotation.core.consensus import Dispute
 from annotation.core.time import SECOND
-from annotation.models import Consensus, Video
+from annotation.models import Video
 from annotation.models.results import VERDICTS
 from annotation.queries.results import Round
 
@@ -50,10 +49,7 @@ class ConsensusSerializer(CutsSerializer):
     annotators = s.IntegerField()
     tolerance_ms = s.IntegerField()
     near_misses_us = s.ListField(child=s.ListField(child=s.IntegerField()))
-    disputes = s.SerializerMethodField()
-
-    def get_disputes(self, consensus: Consensus) -> list[str]:
-        return [Dispute(dispute).label for dispute in consensus.disputes]
+    disputes = s.ListField(child=s.CharField(), source="dispute_labels", read_only=True)
 
 
 class RoundSerializer(s.Serializer):

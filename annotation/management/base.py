@@ -17,15 +17,13 @@ from annotation.models import Project
 class ProjectCommand(BaseCommand):
     requires_system_checks = []
     suppressed_base_arguments = {
-        *(
-            "--version",
-            "--verbosity",
-            "--settings",
-            "--pythonpath",
-            "--traceback",
-            "--no-color",
-            "--force-color",
-        )
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
     }
 
     def add_arguments(self, parser: ArgumentParser) -> None:

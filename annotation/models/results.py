@@ -3,6 +3,7 @@
 from django.db import models
 
 from annotation.core.answers import Verdict
+from annotation.core.consensus import Dispute
 from annotation.models.people import User
 from annotation.models.videos import Video
 from annotation.models.work import Assignment, Item
@@ -40,6 +41,10 @@ class Consensus(Cuts):
     disputes = models.JSONField()
     near_misses_us = models.JSONField()
     leftovers_us = models.JSONField()  # by answer id
+
+    @property
+    def dispute_labels(self) -> list[str]:
+        return [Dispute(dispute).label for dispute in self.disputes]
 
 
 class Segmentation(Cuts):

@@ -28,14 +28,18 @@ def require_role(member: Membership, role: Role) -> None:
         raise Forbidden(f"This needs the {role} role. An admin of {member.project.name} can give it to you.")
 
 
+def administered_by(user: User) -> QuerySet:
+    """The ids of the projects that this person is an admin of."""
+    return memberships_of(user).filter(role=Role.ADMIN).values("project")
+
+
 def may_create_projects(user: User) -> bool:
-    return memberships_of(user).filter(role=Role.ADMIN).exists()
+    return administered_by(user).exists()
 
 
 def may_reset(admin: User, person: User) -> bool:
     """A link opens the whole account, so it takes an admin of every project that the person is in."""
-    administered = memberships_of(admin).filter(role=Role.ADMIN).values("project")
-    return not memberships_of(person).exclude(project__in=administered).exists()
+    return not memberships_of(person).exclude(project__in=administered_by(admin)).exists()
 
 
 def workers(project: Project | int, role: Role) -> QuerySet[Membership]:

@@ -8,7 +8,7 @@ from annotation.core.text import folded
 from annotation.core.time import FrameTable
 from annotation.models import Assignment, FrameTimes, Intake, Item, Job, Kind, Membership, Role, User, Video
 from annotation.queries.jobs import job_of
-from annotation.queries.people import memberships_of, require_role
+from annotation.queries.people import administered_by, memberships_of, require_role
 from annotation.queries.prepared import prepared
 
 
@@ -69,8 +69,7 @@ def intakes(admin: Membership) -> QuerySet[Intake]:
 
 
 def intake_for(user: User, intake_id: int) -> Intake:
-    administered = memberships_of(user).filter(role=Role.ADMIN).values("project")
-    intake = Intake.objects.filter(pk=intake_id, project__in=administered).first()
+    intake = Intake.objects.filter(pk=intake_id, project__in=administered_by(user)).first()
     if intake is None:
         raise NotFound("There is no such upload.")
     return intake

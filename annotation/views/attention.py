@@ -1,13 +1,13 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.defaultfilters import pluralize
 
 from annotation.actions import attention, jobs
 from annotation.models import Membership, Role
 from annotation.queries.attention import people_short, reported_videos
 from annotation.queries.jobs import failed_jobs
 from annotation.queries.work import blocked_items
+from annotation.templatetags.longtake import counted
 from annotation.views.common import ROWS, page_of, project_view, show
 from annotation.views.forms import UnblockForm
 
@@ -20,7 +20,7 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
     if form.is_valid():
         action, item = form.cleaned_data["action"], form.cleaned_data["item"]
         count = attention.REMEDIES[action](admin, [item] if item else None)
-        messages.success(request, f"{count:,} video{pluralize(count)} {DONE[action]}.")
+        messages.success(request, f"{counted(count, 'video')} {DONE[action]}.")
         return redirect("attention", project.slug)
     return show(
         request,
@@ -36,5 +36,5 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
 @project_view(Role.ADMIN, "POST")
 def retry(request: HttpRequest, admin: Membership) -> HttpResponse:
     count = jobs.retry_failed(admin)
-    messages.success(request, f"{count:,} job{pluralize(count)} will run again.")
+    messages.success(request, f"{counted(count, 'job')} will run again.")
     return redirect("attention", admin.project.slug)

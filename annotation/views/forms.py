@@ -5,6 +5,7 @@ from django import forms
 from django.contrib.auth import password_validation
 from django.contrib.auth.forms import AuthenticationForm
 
+from annotation.actions.attention import REMEDIES
 from annotation.core.limits import MAX_ANNOTATORS, MAX_GUIDELINES_CHARACTERS, MAX_TOLERANCE_MS
 from annotation.models import Role
 from annotation.models.people import NAME_LENGTH
@@ -130,5 +131,5 @@ class SearchForm(forms.Form):
 
 
 class UnblockForm(forms.Form):
-    action = forms.ChoiceField(choices=[("return", "Return"), ("close", "Close")])
+    action = forms.ChoiceField(choices=[(name, name) for name in REMEDIES])
     item = forms.IntegerField(required=False, min_value=1, max_value=2**62)

@@ -21,7 +21,18 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
                 return _show_link(request, admin, *people.invite(admin, **form.cleaned_data))
             except Conflict as conflict:
                 name_taken = str(conflict)
-    return _page(request, admin, form, name_taken=name_taken)
+    return show(
+        request,
+        admin,
+        "people/index.html",
+        form=form,
+        name_taken=name_taken,
+        link=request.session.pop("link", None),
+        team=team(admin.project),
+        roles=Role.choices,
+        fuller_team=fuller_team(admin.project),
+        people_short=people_short(admin.project),
+    )
 
 
 @project_view(Role.ADMIN, "POST")
@@ -54,18 +65,3 @@ def _show_link(
     else:
         messages.success(request, f"{person.user.name} is added, and signs in as before.")
     return redirect("people", admin.project.slug)
-
-
-def _page(request: HttpRequest, admin: Membership, form: InviteForm, name_taken: str | None) -> HttpResponse:
-    return show(
-        request,
-        admin,
-        "people/index.html",
-        form=form,
-        name_taken=name_taken,
-        link=request.session.pop("link", None),
-        team=team(admin.project),
-        roles=Role.choices,
-        fuller_team=fuller_team(admin.project),
-        people_short=people_short(admin.project),
-    )

@@ -6,7 +6,6 @@ from django.db import connection
 from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
 
 from annotation.actions import projects
@@ -15,6 +14,7 @@ from annotation.models import Kind, Membership, Role, Video
 from annotation.queries import people
 from annotation.queries.attention import attention_counts
 from annotation.queries.progress import STATUSES, progress, queue_size
+from annotation.templatetags.longtake import counted
 from annotation.views.common import explaining, project_view, show, visitor
 from annotation.views.forms import GuidelinesForm, NewProjectForm, SettingsForm, TeamSizeForm
 
@@ -88,7 +88,7 @@ def configure(request: HttpRequest, admin: Membership) -> HttpResponse:
         messages.success(request, "The settings are saved.")
         if (closed := before - labelling.count()) > 0:
             messages.info(
-                request, f"{closed:,} video{pluralize(closed)} had enough answers, and went on to consensus."
+                request, f"{counted(closed, 'video')} had enough answers, and went on to consensus."
             )
         return redirect("settings", admin.project.slug)
     return show(request, admin, "projects/settings.html", form=form)

@@ -11,7 +11,6 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_GET, require_POST
 
 from annotation.actions import attention, review
-from annotation.core.consensus import Dispute
 from annotation.core.limits import MAX_FILE_BYTES, MAX_SIDE_PIXELS, MAX_VIDEO_HOURS
 from annotation.models import Intake, Kind, Membership, Role, Video
 from annotation.queries import videos
@@ -68,10 +67,8 @@ def detail(request: HttpRequest, uuid: UUID) -> HttpResponse:
         member,
         "videos/detail.html",
         video=video,
-        shown=shown,
         events=events,
         rounds=rounds,
-        disputes=[Dispute(dispute).label for dispute in rounds[0].consensus.disputes] if rounds else [],
         item=video.items.filter(kind=Kind.BOUNDARIES).order_by("round").last(),
         history=visible_history(member, video),
         watchable=videos.may_watch(member, video),
