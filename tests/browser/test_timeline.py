@@ -176,3 +176,16 @@ def test_one_key_goes_back_to_revise(project, bench):
     bench.press("Enter")
     bench.ready("second.mp4").saved()
     assert project.stored()["boundaries"] == [50, 150]
+
+
+def test_a_key_straight_after_closing_a_dialog_is_not_lost(bench):
+    bench.press("?")
+    focused = bench.page.evaluate(
+        """() => {
+            document.querySelector("dialog[open]").close();
+            const target = document.activeElement;
+            target.dispatchEvent(new KeyboardEvent("keydown", { key: " ", bubbles: true }));
+            return target.tagName;
+        }"""
+    )
+    expect(bench.page.locator("#transport"), f"the focus was on {focused}").to_contain_class("playing")

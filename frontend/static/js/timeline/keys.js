@@ -80,8 +80,10 @@ export function bind(actions, enabled = () => true) {
     if (!found || !actions[found.action]) return;
     const dialog = document.querySelector("dialog[open]");
     if (dialog) return dialog.dataset.openedBy === found.action && !event.repeat && dialog.close();
-    if (event.target.closest("input, textarea, select")) return;
-    if (event.target.closest("button, a, summary") && ["Enter", " "].includes(event.key)) return;
+    // A dialog that has just closed keeps the focus until the next paint, and must not swallow keys meanwhile.
+    const focused = event.target.closest("dialog") ? document.body : event.target;
+    if (focused.closest("input, textarea, select")) return;
+    if (focused.closest("button, a, summary") && ["Enter", " "].includes(event.key)) return;
     event.preventDefault();
     if (found.repeats || !event.repeat) run(found.action);
   });
