@@ -1,15 +1,19 @@
 """Writing an MEV release into an empty folder, a batch of videos at a time."""
 
 import csv
+import os
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import pyarrow as pa
+
 from annotation.actions import jobs
 from annotation.adapters import clips, storage
 from annotation.adapters.shards import ShardWriter
+from annotation.adapters.write_behind import EarlySync, open_behind
 from annotation.core.dataset import describe
 from annotation.core.errors import ToolFailure
 from annotation.core.questions import CAMERA
@@ -87,6 +91,7 @@ class _Writing:
             (folder / name).mkdir()
         self.totals = card.Totals()
         self._tally, self._released = tally, list[Released]()
+        self._early_sync = stack.enter_context(closing(EarlySync()))
         self.verdicts = self.table(VERDICTS, verdicts.VERDICT_COLUMNS)
         self._labels = dict.fromkeys([*mev.EVENT_LABELS, *asked])
         self._records = stack.enter_context(closing(mev.RecordWriter(self._open(MEV))))
@@ -94,11 +99,11 @@ class _Writing:
             split: stack.enter_context(closing(PromptWriter(self._open(f"eval/{split}_records.json"))))
             for split in SPLITS
         }
-        self._tables, self._rows = {}, {name: list[mev.Record]() for name in tables}
-        for name, columns in tables.items():
-            files = self._open(f"metadata/{name}.parquet"), self._open(f"metadata/{name}.csv")
-            writer = mev_tables.TableWriter(columns, *files, loose=loose if name == "events" else [])
-            self._tables[name] = stack.enter_context(closing(writer))
+        self._tables, self._rows = mev_tables.Tables(**tables, loose=loose), list[mev_tables.Row]()
+        self._writers = {}
+        for name, schema in self._tables.schemas.items():
+            files = [self._open_for_arrow(f"metadata/{name}.{suffix}") for suffix in ("parquet", "csv")]
+            self._writers[name] = stack.enter_context(closing(mev_tables.TableWriter(schema, *files)))
         self._flusher, self._flushing = stack.enter_context(ThreadPoolExecutor(1)), list[Future[None]]()
         self._shards = stack.enter_context(ShardWriter(folder / SHARDS))
         self._members: set[str] = set()
@@ -118,27 +123,32 @@ class _Writing:
             self.totals.with_clips += 1
         self._records.add(record)
         self._prompts[video.split].add(record)
-        self._rows["events"] += mev_tables.event_rows(video, record, shard, members)
-        self._rows["videos"].append(mev_tables.video_row(video, record))
+        self._rows.append(mev_tables.Row(video, record, shard, members))
         self._released.append(Released(pk, video.split, record[EVENTS]))
         self.totals.add(video)
 
     def flush(self) -> None:
         """Arrow writes one batch while the next is read."""
         self._tally.add(self._released)
-        self._released = []
+        batches = self._tables.batches(self._rows) if self._rows else {}
+        self._released, self._rows = [], []
         self.wait()
-        self._flushing = [
-            self._flusher.submit(self._tables[name].add, rows) for name, rows in self._rows.items()
-        ]
-        self._rows = {name: [] for name in self._rows}
+        self._flushing = [self._flusher.submit(self._writers[name].add, one) for name, one in batches.items()]
+        self._early_sync.nudge()
 
     def wait(self) -> None:
         for flushing in self._flushing:
             flushing.result()
 
     def _open(self, name: str) -> BinaryIO:
-        return self._stack.enter_context((self._folder / name).open("wb", buffering=2**20))
+        file = self._stack.enter_context(open_behind(self._folder / name))
+        self._early_sync.paths.append(self._folder / name)
+        return file
+
+    def _open_for_arrow(self, name: str) -> pa.NativeFile:
+        file = self._stack.enter_context(pa.OSFile(os.fsencode(self._folder / name), "wb"))
+        self._early_sync.paths.append(self._folder / name)
+        return file
 
     def _cut(
         self, video: mev.FinalVideo, sha256: str, members: list[str], on_progress: jobs.OnProgress

@@ -1,8 +1,8 @@
 """A release's tables of events and of videos, as Parquet and as CSV."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from operator import attrgetter, itemgetter
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import Any, BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -29,7 +29,13 @@ BATCH_BYTES = 50 * 10**6
 SOURCE = ("source", "url", "licence", "credit")
 VIDEO_TEXTS = ("uuid", "split", "name", "folder", *SOURCE, "imported_from")
 LABELS_BY = {"imported": "import", "values": "annotators"}
-_global_texts, _video_texts = itemgetter(*GLOBAL_TEXTS), attrgetter(*VIDEO_TEXTS)
+OF_VIDEO = {
+    **{key: key for key in ("annotators", "question_answers", "self_reviewed", "boundaries_by")},
+    "suggested_by": "assisted_by",
+}
+FROM_VIDEO = {"uuid": "uuid", "split": "split", **FROM_GLOBAL}
+TIMES = ("start_time", "end_time", "duration")
+GLOBAL_STRUCT = pa.struct(dict.fromkeys(GLOBAL_TEXTS, pa.string()))
 
 
 def event_columns(added: Columns, scores: Sequence[str]) -> Columns:
@@ -37,7 +43,7 @@ def event_columns(added: Columns, scores: Sequence[str]) -> Columns:
     return {
         "uuid": str,
         "event_id": int,
-        **dict.fromkeys(("start_time", "end_time", "duration"), float),
+        **dict.fromkeys(TIMES, float),
         **dict.fromkeys(("event_caption", "original_filename", "shard_path", "tar_member", "media_ref"), str),
         **dict.fromkeys(FROM_GLOBAL, str),
         **{key: kind for key, kind in EVENT_LABELS.items() if key != CAPTION},
@@ -64,64 +70,71 @@ def video_columns(scores: Sequence[str]) -> Columns:
     }
 
 
-def event_rows(video: FinalVideo, record: Record, shard: str | None, members: Sequence[str]) -> list[Record]:
-    shared = {column: record[GLOBAL][key] for column, key in FROM_GLOBAL.items()}
-    shared |= {"uuid": video.uuid, "split": video.split, "shard_path": shard}
-    return [
-        {
-            **event,
-            **shared,
-            **_scores(event),
-            "event_caption": event[CAPTION],
-            "original_filename": event["filename"],
-            "tar_member": shard and members[index],
-            "media_ref": shard and f"{shard}::{members[index]}",
+class Row(NamedTuple):
+    video: FinalVideo
+    record: Record
+    shard: str | None
+    members: Sequence[str]  # its events' clips in the shard
+
+
+class Tables:
+    """Turns videos into both tables, column by column, which keeps the loops out of Python."""
+
+    def __init__(self, events: Columns, videos: Columns, loose: Sequence[str]) -> None:
+        """An import may have given a `loose` field a value of another type, which the table leaves out."""
+        self.schemas = {"events": _schema(events), "videos": _schema(videos)}
+        self._loose = {name: events[name] for name in loose}
+        own = {**EVENT_LABELS, "event_id": int, "filename": str, **dict.fromkeys(TIMES, float)}
+        self._own = pa.struct(_schema(own))
+
+    def batches(self, rows: Sequence[Row]) -> dict[str, pa.RecordBatch]:
+        videos = self._videos(rows)
+        return {"videos": videos, "events": self._events(rows, videos)}
+
+    def _videos(self, rows: Sequence[Row]) -> pa.RecordBatch:
+        videos, records, _, _ = zip(*rows, strict=True)
+        found = {
+            **_fields([record[GLOBAL] for record in records], GLOBAL_STRUCT),
+            **{key: [text or None for text in map(attrgetter(key), videos)] for key in VIDEO_TEXTS},
+            **{column: list(map(attrgetter(key), videos)) for column, key in OF_VIDEO.items()},
+            "total_events": [record["total_events"] for record in records],
+            "duration": [record[EVENTS][-1]["end_time"] for record in records],
+            "labels_by": list(map(_labels_by, videos)),
         }
-        for index, event in enumerate(record[EVENTS])
-    ]
+        return _batch(self.schemas["videos"], found, records)
 
-
-def video_row(video: FinalVideo, record: Record) -> Record:
-    entries = [*video.sheet[EVENTS], video.sheet[GLOBAL]] if video.sheet else []
-    parts = {part for entry in entries for part, content in entry.items() if content}
-    return {
-        **dict(zip(GLOBAL_TEXTS, _global_texts(record[GLOBAL]), strict=True)),
-        **_scores(record),
-        **{key: text or None for key, text in zip(VIDEO_TEXTS, _video_texts(video), strict=True)},
-        "annotators": video.annotators,
-        "question_answers": video.question_answers,
-        "self_reviewed": video.self_reviewed,
-        "total_events": record["total_events"],
-        "duration": record[EVENTS][-1]["end_time"],
-        "boundaries_by": video.boundaries_by,
-        "suggested_by": video.assisted_by,
-        "labels_by": ", ".join([by for part, by in LABELS_BY.items() if part in parts]) or None,
-    }
+    def _events(self, rows: Sequence[Row], videos: pa.RecordBatch) -> pa.RecordBatch:
+        events = [event for row in rows for event in row.record[EVENTS]]
+        owners = pa.array([index for index, row in enumerate(rows) for _ in row.record[EVENTS]], pa.int32())
+        shared = videos.select(list(FROM_VIDEO.values())).take(owners)
+        found = _fields(events, self._own) | dict(zip(FROM_VIDEO, shared.columns, strict=True))
+        for name, kind in self._loose.items():
+            found[name] = [value if isinstance(value := event.get(name), kind) else None for event in events]
+        shards = pa.array([row.shard for row in rows], pa.string()).take(owners)
+        members = [name for row in rows for name in row.members or [None] * len(row.record[EVENTS])]
+        found |= {
+            "event_caption": found[CAPTION],
+            "original_filename": found["filename"],
+            "shard_path": shards,
+            "tar_member": members,
+            "media_ref": pc.binary_join_element_wise(shards, pa.array(members, pa.string()), "::"),
+        }
+        return _batch(self.schemas["events"], found, events)
 
 
 class TableWriter:
-    """Writes one table both ways, a batch of rows at a time."""
+    """Writes one table both ways. Arrow does all of it, so another thread can run meanwhile."""
 
-    def __init__(self, columns: Columns, parquet: BinaryIO, csv: BinaryIO, loose: Sequence[str] = ()) -> None:
-        """An import may have given a `loose` column a value of another type, which the table leaves out."""
-        self._loose = {name: columns[name] for name in loose}
-        self._schema = pa.schema({name: TYPES[kind] for name, kind in columns.items()})
-        self._parquet = pyarrow.parquet.ParquetWriter(
-            parquet, self._schema, write_statistics=["uuid", "split"]
-        )
-        self._csv = pyarrow.csv.CSVWriter(csv, self._schema)
+    def __init__(self, schema: pa.Schema, parquet: pa.NativeFile, csv: pa.NativeFile) -> None:
+        self._parquet = pyarrow.parquet.ParquetWriter(parquet, schema, write_statistics=["uuid", "split"])
+        self._csv = pyarrow.csv.CSVWriter(csv, schema)
 
-    def add(self, rows: list[Record]) -> None:
-        if not rows:
-            return
-        for name, kind in self._loose.items():
-            for row in rows:
-                if not isinstance(row.get(name), kind):
-                    row[name] = None
-        # By way of structs, which Arrow converts several times faster than it does a list of rows.
-        batch = pa.RecordBatch.from_struct_array(pa.array(rows, pa.struct(self._schema)))
+    def add(self, batch: pa.RecordBatch) -> None:
         self._parquet.write_batch(batch)
-        self._csv.write_batch(pa.record_batch(list(map(_as_text, batch.columns)), schema=self._schema))
+        texts = pa.chunked_array([column for column in batch.columns if column.type == pa.string()])
+        if pc.any(pc.match_substring_regex(texts, FORMULA)).as_py():
+            batch = pa.record_batch(list(map(_as_text, batch.columns)), schema=batch.schema)
+        self._csv.write_batch(batch)
 
     def close(self) -> None:
         self._parquet.close()
@@ -156,15 +169,34 @@ def _unpacked(table: pyarrow.parquet.ParquetFile, wanted: Sequence[str]) -> Iter
         yield text
 
 
-def _scores(scored: Mapping[str, Any]) -> dict[str, float]:
-    if not (scores := scored.get(SCORES)):
-        return {}
-    return {
-        f"vbench_{name}": float(score) for name, score in scores.items() if isinstance(score, int | float)
-    }
+def _schema(columns: Columns) -> pa.Schema:
+    return pa.schema({name: TYPES[kind] for name, kind in columns.items()})
+
+
+def _fields(records: Sequence[Record], struct: pa.StructType) -> dict[str, Any]:
+    return dict(zip(struct.names, pa.array(records, struct).flatten(), strict=True))
+
+
+def _batch(schema: pa.Schema, found: dict[str, Any], scored: Sequence[Record]) -> pa.RecordBatch:
+    """The columns that were not `found` are scores."""
+    columns = [found[name] if name in found else _scores(scored, name) for name in schema.names]
+    return pa.record_batch(columns, schema=schema)
+
+
+def _scores(scored: Sequence[Record], column: str) -> list[float | None]:
+    name = column.removeprefix("vbench_")
+    scores = [(record.get(SCORES) or {}).get(name) for record in scored]
+    return [float(score) if isinstance(score, int | float) else None for score in scores]
+
+
+def _labels_by(video: FinalVideo) -> str | None:
+    entries = [*video.sheet[EVENTS], video.sheet[GLOBAL]] if video.sheet else []
+    parts = {part for entry in entries for part, content in entry.items() if content}
+    return ", ".join([by for part, by in LABELS_BY.items() if part in parts]) or None
 
 
 def _as_text(column: pa.Array) -> pa.Array:
-    if column.type != pa.string() or not pc.any(risky := pc.match_substring_regex(column, FORMULA)).as_py():
+    if column.type != pa.string():
         return column
+    risky = pc.match_substring_regex(column, FORMULA)
     return pc.if_else(risky, pc.binary_join_element_wise(APOSTROPHE, column, ""), column)

@@ -1,9 +1,11 @@
 import csv
 import io
 import json
+import random
 import subprocess
 import tarfile
 import zipfile
+from contextlib import closing
 
 import mlcroissant
 import pyarrow.parquet
@@ -14,6 +16,7 @@ import webvtt
 from annotation.actions import exports, release
 from annotation.core.errors import InvalidInput, ToolFailure
 from annotation.formats.markdown import to_html
+from annotation.formats.mev_eval import PromptWriter
 from annotation.models import Export, Media
 from tests.app.conftest import Team, run_jobs
 from tests.app.labelling import GLOBAL, accepted, event, exported, filmed, final, finish, texts
@@ -95,9 +98,13 @@ def test_prompt_records_cover_every_run_of_up_to_five_events_on_their_own_side_o
     assert [row["split"] for row in table(tmp_path / "metadata/videos.csv")] == ["test", "train"]
 
 
-def test_prompt_records_are_those_of_the_real_benchmark():
-    from annotation.formats.mev_eval import prompt_records
+def prompts_of(record):
+    with closing(PromptWriter(out := io.BytesIO())) as writer:
+        writer.add(record)
+    return json.loads(out.getvalue())
 
+
+def test_prompt_records_are_those_of_the_real_benchmark():
     folder = sample_data("mev")
     videos = {
         video["uuid"]: video
@@ -105,7 +112,21 @@ def test_prompt_records_are_those_of_the_real_benchmark():
     }
     for real in json.loads((folder / "eval_records.json").read_bytes()):
         record = videos[real["uuid"]] | {"global_prompt": {"middle_caption": real["global_caption"]}}
-        assert real in list(prompt_records(record))
+        assert real in prompts_of(record)
+
+
+def test_any_text_comes_through_a_prompt_record_unchanged():
+    rng = random.Random(0)
+    pieces = ["%b", "%s", "%", '"', "\\", "\n", "\x00", "\u2028", "é", "🎬", "[event1]", '","']
+    for _ in range(200):
+        uuid, overall, *captions = ("".join(rng.choices(pieces, k=3)) for _ in range(4))
+        events = [{"caption": caption} for caption in (*captions, None, "Alone.")]
+        found = prompts_of({"uuid": uuid, "global_prompt": {"middle_caption": overall}, "events": events})
+        assert [one["event_ids"] for one in found] == [[1], [1, 2], [2], [4]]
+        both = found[1]
+        assert (both["id"], both["uuid"]) == (f"{uuid}_e1-e2_v5", uuid)
+        assert (both["global_caption"], both["event_captions"]) == (overall, captions)
+        assert both["prompt"] == f"[global]\n{overall}\n\n[event1]\n{captions[0]}\n\n[event2]\n{captions[1]}"
 
 
 def test_a_re_encoded_copy_shares_the_split_and_is_listed(team, tmp_path):
