@@ -1,8 +1,9 @@
+from annotation.actions import quick
 from annotation.models import AuditEntry, Project, User, Video
 
 
 def record(actor: User | None, action: str, about: Video | Project | None, **detail: object) -> None:
-    entry(actor, action, about, **detail).save()
+    quick.save(entry(actor, action, about, **detail))
 
 
 def entry(actor: User | None, action: str, about: Video | Project | None, **detail: object) -> AuditEntry:

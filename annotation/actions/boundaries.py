@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from annotation.actions import audit, slots
+from annotation.actions import audit, jobs, quick, slots
 from annotation.core.answers import Verdict, check_verdict, checked_frames
 from annotation.core.errors import InvalidInput
-from annotation.models import Answer, Assignment, Exposure, Item, Kind, Video
+from annotation.models import Answer, Assignment, Exposure, Item, Job, Kind, Video
 from annotation.queries.results import counted_answers, exposures
 from annotation.queries.videos import frame_table
 
@@ -42,7 +42,7 @@ def check(assignment: Assignment, content: dict[str, Any]) -> dict[str, Any]:
 
 def record(assignment: Assignment, content: dict[str, Any]) -> None:
     video = assignment.item.video
-    Answer.objects.create(
+    answer = Answer(
         assignment=assignment,
         author=assignment.user,
         verdict=content["verdict"],
@@ -52,6 +52,7 @@ def record(assignment: Assignment, content: dict[str, Any]) -> None:
         blind=not exposures(assignment.user_id, video.pk, Exposure.Topic.BOUNDARIES),
         prelabel_id=assignment.prelabel_id,
     )
+    quick.save(answer)
     if assignment.item.kind == Kind.PRACTICE:  # its feedback shows the team's cuts
         Exposure.objects.get_or_create(user=assignment.user, video=video, topic=Exposure.Topic.BOUNDARIES)
     action = "revised" if assignment.submitted else "answered"
@@ -70,7 +71,9 @@ def stop_if_rejected(item: Item) -> None:
 
 
 def complete(item: Item) -> None:
-    slots.await_consensus(item.project_id, [item.pk])
+    item.video.stage = Video.Stage.CONSENSUS
+    quick.save(item.video, "stage")
+    jobs.enqueue(Job.Kind.CONSENSUS, item.project_id, [item.pk])
 
 
 def times_of(video: Video, frames: list[int]) -> list[int]:

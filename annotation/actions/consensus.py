@@ -2,19 +2,19 @@
 
 from django.db import transaction
 
-from annotation.actions import audit, labelling, slots
+from annotation.actions import audit, labelling, quick, slots
 from annotation.actions.boundaries import times_of
 from annotation.actions.jobs import OnProgress
 from annotation.core.answers import Verdict
 from annotation.core.consensus import ReviewPolicy, Vote, find_consensus, needs_review
 from annotation.core.time import MILLISECOND
-from annotation.models import Consensus, Item, Kind, Segmentation, Video
-from annotation.queries.results import awaiting_consensus, counted_answers, segmentations_of
+from annotation.models import Consensus, Kind, Segmentation, Video
+from annotation.queries.results import awaiting_consensus, counted_answers, item_with_video, segmentations_of
 from annotation.queries.videos import frame_table
 
 
 def settle(item_id: int, on_progress: OnProgress) -> None:
-    item = Item.objects.select_related("project", "video").get(pk=item_id)
+    item = item_with_video(item_id)[0]
     project, answers, frames = item.project, counted_answers(item), frame_table(item.video.sha256)
     votes = [Vote(Verdict(answer.verdict), answer.times_us) for answer in answers]
     result = find_consensus(votes, frames.duration_us, project.tolerance_ms * MILLISECOND, frames)
@@ -23,7 +23,7 @@ def settle(item_id: int, on_progress: OnProgress) -> None:
         video = labelling.locked(item.video_id)
         if not awaiting_consensus(item_id):
             return
-        consensus = Consensus.objects.create(
+        consensus = Consensus(
             item=item,
             verdict=result.verdict,
             frames=[boundary.frame for boundary in result.boundaries],
@@ -36,6 +36,7 @@ def settle(item_id: int, on_progress: OnProgress) -> None:
             annotators=len(answers),
             guidelines_version=project.guidelines_version,
         )
+        quick.save(consensus)
         audit.record(None, "consensus", video, verdict=result.verdict, contested=result.contested)
         if needs_review(result, votes, ReviewPolicy(project.review_policy)):
             ask_for_review(video, consensus)
@@ -57,13 +58,15 @@ def make_final(video: Video, consensus: Consensus | None, verdict: str, frames: 
     """Any change makes a new version; the earlier ones stay."""
     final = next(iter(segmentations_of(video.pk)), None)
     if final is None or (final.consensus, final.verdict, final.frames) != (consensus, verdict, frames):
-        final = video.segmentations.create(
+        final = Segmentation(
+            video=video,
             version=final.version + 1 if final else 1,
             consensus=consensus,
             verdict=verdict,
             frames=frames,
             times_us=times_of(video, frames),
         )
+        quick.save(final)
     move(video, Video.Stage.FINAL, final)
     labelling.start(video)
     return final
@@ -71,4 +74,4 @@ def make_final(video: Video, consensus: Consensus | None, verdict: str, frames: 
 
 def move(video: Video, stage: Video.Stage, final: Segmentation | None = None) -> None:
     video.stage, video.final = stage, final
-    video.save(update_fields=["stage", "final"])
+    quick.save(video, "stage", "final")

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.conf import settings
 
-from annotation.actions import audit, jobs, puzzles, slots
+from annotation.actions import audit, jobs, puzzles, quick, slots
 from annotation.core import responses, sheets
 from annotation.core.answers import Verdict
 from annotation.core.captions import CAMERA_TEXT
@@ -198,4 +198,4 @@ def _tolerance_us(video: Video) -> int:
 
 def _save(video: Video, phase: str, task: Item | None) -> None:
     video.phase, video.task = phase, task
-    video.save(update_fields=["phase", "task", "labels"])
+    quick.save(video, "phase", "task", "labels")

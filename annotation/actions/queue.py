@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.db import transaction
 
-from annotation.actions import audit, gold, slots
+from annotation.actions import audit, gold, quick, slots
 from annotation.actions.kinds import RULES
 from annotation.core.errors import Conflict, Forbidden, InvalidInput
 from annotation.models import Assignment, Item, Kind, Membership, User
@@ -42,7 +42,7 @@ def claim(
             and (not video or video == lease.item.video.uuid)
         ):
             slots.extend(lease)
-            lease.save(update_fields=["expires_at"])
+            quick.save(lease, "expires_at")
             return own_assignment(user, lease.pk)
 
     slots.release_expired()
@@ -57,8 +57,7 @@ def claim(
     assignment.item, assignment.user = item, user
     slots.take_slot(assignment)
     RULES[item.kind].begin(assignment)
-    assignment.save()
-    return assignment
+    return quick.save(assignment)
 
 
 @transaction.atomic

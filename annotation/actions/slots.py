@@ -8,16 +8,16 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotation.actions import jobs
+from annotation.actions import jobs, quick
 from annotation.models import Assignment, Item, Job, Kind, Rank, Video
-from annotation.queries.work import expired_leases
+from annotation.queries.work import expired_leases, rounds_of, slots_taken
 
 State = Assignment.State
 LEASE = timedelta(minutes=15)
 
 
 def open_item(video: Video, kind: Kind, slots: int, **fields: Any) -> Item:
-    return Item.objects.create(
+    item = Item(
         project_id=video.project_id,
         video=video,
         kind=kind,
@@ -27,6 +27,7 @@ def open_item(video: Video, kind: Kind, slots: int, **fields: Any) -> Item:
         free=slots,
         **{"rank": video.rank, **fields},
     )
+    return quick.save(item)
 
 
 def open_side_item(video: Video, kind: Kind, slots: int, **fields: Any) -> Item:
@@ -41,7 +42,7 @@ def resume(item: Item, video: Video) -> None:
 
 
 def next_round(video: Video, kind: Kind) -> int:
-    return max(video.items.filter(kind=kind).values_list("round", flat=True), default=0) + 1
+    return max(rounds_of(video.pk, kind), default=0) + 1
 
 
 def _open_state(video: Video) -> Item.State:
@@ -51,13 +52,13 @@ def _open_state(video: Video) -> Item.State:
 def take_slot(assignment: Assignment) -> None:
     """Leases a free slot of a locked item. The caller saves the assignment."""
     item = assignment.item
-    taken = set(item.assignments.values_list("slot", flat=True)) if item.free < item.slots else set()
+    taken = set(slots_taken(item.pk)) if item.free < item.slots else set()
     assignment.slot, assignment.slots = min(set(range(item.slots)) - taken), item.slots
     assignment.state, assignment.skip_reason, assignment.leased_at = State.LEASED, "", timezone.now()
     item.free -= 1
     if item.rank == Rank.LAST:  # once begun, a flagged video is finished like any other
         item.rank = item.video.rank
-    item.save(update_fields=["free", "rank"])
+    quick.save(item, "free", "rank")
     extend(assignment)
 
 

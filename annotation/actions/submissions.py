@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from annotation.actions import slots, votes
+from annotation.actions import quick, slots, votes
 from annotation.actions.kinds import RULES, Content
 from annotation.core.errors import Conflict
 from annotation.core.futurebench.puzzles import letter_of
@@ -107,7 +107,7 @@ def _apply(assignment: Assignment, content: Content, edit: Edit, submitting: boo
     accepted = submitting and not repeated and not conflict
     if accepted:
         _accept(assignment, content)
-    assignment.save()
+    quick.save(assignment)
     if accepted and assignment.item.missing:
         RULES[assignment.item.kind].proceed(assignment.item)
     return conflict
@@ -140,7 +140,7 @@ def _accept(assignment: Assignment, content: Content) -> None:
     if assignment.state != State.SUBMITTED:
         item.missing -= 1
         item.state = Item.State.OPEN if item.missing else Item.State.COMPLETE
-        item.save(update_fields=["missing", "state"])
+        quick.save(item, "missing", "state")
         if not item.missing:
             rules.complete(item)
     assignment.state, assignment.expires_at = State.SUBMITTED, None

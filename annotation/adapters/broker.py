@@ -42,10 +42,10 @@ def answers() -> bool:
 
 
 def start_afresh(queues: Iterable[str]) -> None:
-    """Empties the embedded broker, which never deletes a message by itself."""
+    """Gives the embedded broker a new file, since a power cut may have damaged the last."""
     for suffix in ("", "-wal", "-shm"):
         Path(f"{settings.BROKER_FILE}{suffix}").unlink(missing_ok=True)
-    # Made here, once, because processes that start together would race to make the tables.
+    # Made here, once, because processes that start together would race to make its table.
     with _celery() as app, app.connection_for_write() as connection:
         for queue in queues:
             connection.default_channel.queue_declare(queue)
@@ -60,6 +60,6 @@ def _celery() -> Iterator[Any]:
         raise Unreachable("The broker could not be reached a moment ago.")
     try:
         yield app
-    except Exception as error:  # Kombu, Redis and SQLAlchemy each have errors of their own
+    except Exception as error:  # Kombu, Redis and SQLite each have errors of their own
         _failed_at = time.monotonic()
         raise Unreachable(f"The broker cannot be reached: {error}") from error

@@ -2,7 +2,6 @@
 harmless."""
 
 import os
-import sqlite3
 import ssl
 from typing import Any
 
@@ -14,26 +13,12 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotation.config.settings")
 SWEEP_EVERY_S = 10
 NIGHTLY_CHECK_EVERY_S = 300  # each project has its own hour of the night
 KEY_PREFIX = "longtake:"
-
-
-def _connect() -> sqlite3.Connection:
-    connection = sqlite3.connect(settings.BROKER_FILE, timeout=30, check_same_thread=False)
-    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF")
-    return connection
-
-
-def _embedded() -> dict[str, Any]:
-    from kombu.transport import sqlalchemy
-    from sqlalchemy import QueuePool
-
-    sqlalchemy.Transport.polling_interval = 0.1  # as an option, SQLAlchemy would be given it and refuse
-    return {
-        # The file is not named here, where some characters of a folder's name would have a meaning.
-        "broker_url": "sqla+sqlite://",
-        "broker_transport_options": {"creator": _connect, "poolclass": QueuePool, "max_overflow": -1},
-        # Each queue has one worker. With a limit, this broker's loop would idle for seconds between jobs.
-        "worker_prefetch_multiplier": 0,
-    }
+EMBEDDED = {
+    "broker_url": "embedded://localhost",
+    "broker_transport": "annotation.config.embedded_broker:Transport",
+    # Each queue has one worker. With a limit, this broker's loop would idle for seconds between jobs.
+    "worker_prefetch_multiplier": 0,
+}
 
 
 def free_slots_after_failed_acks() -> None:
@@ -75,7 +60,7 @@ def _redis(url: str) -> dict[str, Any]:
 
 app = Celery("longtake", include=["annotation.tasks"])
 app.conf.update(
-    _redis(settings.REDIS_URL) if settings.REDIS_URL else _embedded(),
+    _redis(settings.REDIS_URL) if settings.REDIS_URL else EMBEDDED,
     broker_connection_retry_on_startup=True,
     task_default_queue="quick",
     task_ignore_result=True,

@@ -1,6 +1,7 @@
 """A release's tables of events and of videos, as Parquet and as CSV."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from operator import attrgetter
 from typing import Any, BinaryIO, NamedTuple
 
@@ -111,7 +112,7 @@ class Tables:
         for name, kind in self._loose.items():
             found[name] = [value if isinstance(value := event.get(name), kind) else None for event in events]
         shards = pa.array([row.shard for row in rows], pa.string()).take(owners)
-        members = [name for row in rows for name in row.members or [None] * len(row.record[EVENTS])]
+        members = [name for row in rows for name in row.members or repeat(None, len(row.record[EVENTS]))]
         found |= {
             "event_caption": found[CAPTION],
             "original_filename": found["filename"],

@@ -6,6 +6,7 @@ from django.db.models import Case, Count, Min, OuterRef, Q, QuerySet, Subquery, 
 from django.utils import timezone
 
 from annotation.models import Intake, Job, Project, Video
+from annotation.queries.prepared import prepared
 
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 QUEUED_MOVES = 40
@@ -81,8 +82,13 @@ def unfinished_jobs(project: Project, *kinds: Job.Kind) -> QuerySet[Job]:
 
 def room_for_moves() -> int:
     """Drafts of camera moves share a worker with suggested boundaries, so only a few are queued at once."""
+    return QUEUED_MOVES - len(_queued_moves())
+
+
+@prepared
+def _queued_moves() -> QuerySet[Job, int]:
     queued = Job.objects.filter(state__in=UNFINISHED, queue=Job.Queue.SEGMENT, kind=Job.Kind.DRAFT)
-    return max(QUEUED_MOVES - queued.count(), 0)
+    return queued.values_list("pk", flat=True)[:QUEUED_MOVES]
 
 
 def failed_jobs(project: Project) -> QuerySet[Job]:

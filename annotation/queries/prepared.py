@@ -4,6 +4,7 @@ Without this, claims, submits and consensus spend much of their time turning the
 This leans on the internals of Django 5.2's compiler, so use it only where a benchmark asks for it.
 """
 
+import threading
 from collections.abc import Callable
 from copy import copy
 from datetime import datetime
@@ -11,9 +12,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Model, QuerySet
+from django.db.models import Expression, Field, QuerySet
 
-Row = TypeVar("Row", bound=Model)
+Row = TypeVar("Row")
+
+_current = threading.local()
 
 
 class _Parameter(Expression):
@@ -25,8 +28,9 @@ class _Parameter(Expression):
         return "%s", (self,)
 
 
-def prepared(build: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
-    """`build` may use its arguments only as values in filters. They are integers, strings or times."""
+def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
+    """`build` may use its arguments only as values in filters. They are integers, strings or times.
+    It cannot prefetch."""
 
     @cache
     def compile_once(count: int) -> tuple[Any, Any, str, Any]:
@@ -35,6 +39,7 @@ def prepared(build: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
         sql, parameters = compiler.as_sql()
         converters = compiler.get_converters([column for column, *_ in compiler.select[: compiler.col_count]])
         compiler.get_converters = lambda columns: converters
+        vars(template.query)["get_compiler"] = lambda *args, **kwargs: _current.compiler
         return template, compiler, sql, parameters
 
     def run(*given: int | str | datetime) -> list[Row]:
@@ -42,10 +47,8 @@ def prepared(build: Callable[..., QuerySet[Row]]) -> Callable[..., list[Row]]:
         values = [connection.ops.adapt_unknown_value(value) for value in given]
         template, compiler, sql, parameters = compile_once(len(values))
         bound = [values[p.position] if isinstance(p, _Parameter) else p for p in parameters]
-        compiler = copy(compiler)
+        _current.compiler = compiler = copy(compiler)
         compiler.connection, compiler.as_sql = connection, lambda: (sql, bound)
-        rows = template.all()
-        rows.query.get_compiler = lambda *args, **kwargs: compiler
-        return list(rows)
+        return list(template._iterable_class(template))
 
     return run

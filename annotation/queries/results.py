@@ -40,6 +40,11 @@ def _answers_to(item_id: int) -> QuerySet[Answer]:
 
 
 @prepared
+def item_with_video(item_id: int) -> QuerySet[Item]:
+    return Item.objects.select_related("project", "video").filter(pk=item_id)
+
+
+@prepared
 def awaiting_consensus(item_id: int) -> QuerySet[Item]:
     return Item.objects.filter(pk=item_id, superseded=False, result=None)
 

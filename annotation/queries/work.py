@@ -69,6 +69,16 @@ def expired_leases(now: datetime) -> QuerySet[Assignment]:
     return Assignment.objects.filter(state=State.LEASED, expires_at__lt=now)
 
 
+@prepared
+def slots_taken(item_id: int) -> QuerySet[Assignment, int | None]:
+    return Assignment.objects.filter(item=item_id).values_list("slot", flat=True)
+
+
+@prepared
+def rounds_of(video_id: int, kind: str) -> QuerySet[Item, int]:
+    return Item.objects.filter(video=video_id, kind=kind).values_list("round", flat=True)
+
+
 def open_items(member: Membership, kind: Kind) -> QuerySet[Item]:
     """The items that this person may still work on."""
     return _open_items(kind, member.project_id, member.user_id, Q(state__in=SPENT))

@@ -2,14 +2,26 @@
 load an unlucky request waits for seconds. The threads of one process queue on a lock instead."""
 
 import threading
+from typing import Any
 
 from django.db.backends.sqlite3 import base
 
 _turn = threading.Lock()
 
 
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        """Django's regular expression takes longer than most of our queries do."""
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return str(super().convert_query(query, param_names=param_names))
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     _has_turn = False
+
+    def create_cursor(self, name: str | None = None) -> Any:
+        return self.connection.cursor(factory=_Cursor)
 
     def _start_transaction_under_autocommit(self) -> None:
         # Only an optimisation: past the time-out, SQLite's own locking still decides.
