@@ -5,7 +5,6 @@ from typing import Any
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
-from django.templatetags.static import static
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -76,4 +75,4 @@ def tab(context: dict[str, Any], name: str, label: str, exact: bool = False, als
 
 @register.simple_tag
 def icon(name: str, classes: str = "") -> SafeString:
-    return format_html('<svg class="icon {}"><use href="{}#{}"/></svg>', classes, static("icons.svg"), name)
+    return format_html('<svg class="icon {}"><use href="#icon-{}"/></svg>', classes, name)

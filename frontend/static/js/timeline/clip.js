@@ -21,6 +21,7 @@ export class Clip {
     this.video = video;
     this.url = part ? `/api/${part}/proxy.mp4` : `${files}/proxy.mp4`;
     this.element = element ?? stage.insertBefore(videoElement(this.url), stage.firstChild);
+    this.element.preload = "auto";
     this.filmstrip = make("img", part ? {} : { src: `${files}/filmstrip.jpg`, fetchPriority: "low" });
     const loadTable = async () => lengthsUs ?? (await call("GET", `${part ?? `videos/${video.uuid}`}/frames/`)).lengths_us;
     this.ready = persist(loadTable).then((lengths) => {
