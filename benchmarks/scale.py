@@ -36,6 +36,8 @@ ROWS = {
     "Videos that I worked on": (LEADER, f"{PAGE}videos/?mine=on"),
     "Search for a folder": (ADMIN, f"{PAGE}videos/?q=harbour"),
     "Search for one name": (ADMIN, f"{PAGE}videos/?q=take-004711"),
+    "Search for a UUID": (ADMIN, f"{PAGE}videos/?q=0123abcd-"),
+    "Search for what every name has": (ADMIN, f"{PAGE}videos/?q=take"),
     "Overview, admin": (ADMIN, PAGE),
     "Overview, annotator": (LEADER, PAGE),
     "My work": (LEADER, f"{PAGE}my-work/"),

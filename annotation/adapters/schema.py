@@ -140,8 +140,8 @@ def _drop_all() -> None:
     names = [name for name in connection.introspection.table_names() if name.startswith(prefixes)]
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
-            for name in names:
-                cursor.execute(f"DROP TABLE {connection.ops.quote_name(name)}")
+            for name in names:  # the index of names takes its own tables with it
+                cursor.execute(f"DROP TABLE IF EXISTS {connection.ops.quote_name(name)}")
         elif names:
             cursor.execute(
                 "SELECT DISTINCT tgfoid::regprocedure::text FROM pg_trigger "

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from uuid import UUID
@@ -33,9 +32,9 @@ from annotation.queries.jobs import job_of
 from annotation.queries.listing import Listing, total_of
 from annotation.queries.people import administered_by, memberships_of, require_role
 from annotation.queries.prepared import prepared
+from annotation.queries.searching import matching
 
 NO_LICENCE, SKIPPING = "no-licence", "skipping"
-UUID_START = re.compile(r"[0-9a-f-]{8,36}")
 FEW_ANSWERS = 2000
 
 
@@ -117,11 +116,7 @@ def find_videos(
     wanted, order = _having(status, Q(final__verdict=status), Q(licence=""))
     if batch:
         wanted, order = _along("batch_id", batch, wanted)
-    videos = member.project.videos.filter(wanted)
-    for word in words:
-        by_uuid = Q(given_uuid__startswith=word) if len(word) >= 8 else Q()
-        by_uuid |= Q(uuid__startswith=word) if UUID_START.fullmatch(word) else Q()
-        videos = videos.filter(Q(search_text__contains=word) | by_uuid)
+    videos = member.project.videos.filter(wanted, *map(matching, words))
     # Their order could tell the methods apart.
     if hiding := not member.is_admin and member.project.samples.filter(kind=Kind.MEV_EVAL).exists():
         videos = videos.filter(generated=False)

@@ -4,7 +4,7 @@ load an unlucky request waits for seconds. The threads of one process queue on a
 import threading
 from typing import Any
 
-from django.db.backends.sqlite3 import base
+from django.db.backends.sqlite3 import base, features
 
 _turn = threading.Lock()
 
@@ -17,7 +17,12 @@ class _Cursor(base.SQLiteCursorWrapper):
         return str(super().convert_query(query, param_names=param_names))
 
 
+class _Features(features.DatabaseFeatures):
+    minimum_database_version = (3, 34)  # for the index of names
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    features_class = _Features
     _has_turn = False
 
     def create_cursor(self, name: str | None = None) -> Any:

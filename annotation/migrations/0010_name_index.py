@@ -1,0 +1,62 @@
+"""An index of every three characters in a row of a video's name, for `queries.searching`.
+
+SQLite loses triggers when it rebuilds a table: a migration that alters videos must `remove` this first and
+`install` it last.
+"""
+
+from typing import Any
+
+from django.db import migrations
+
+TEXTS = "search_text, given_uuid"
+ADD = f"INSERT INTO annotation_names (rowid, {TEXTS}) VALUES (new.id, new.search_text, new.given_uuid);"
+TAKE = (
+    f"INSERT INTO annotation_names (annotation_names, rowid, {TEXTS}) "
+    "VALUES ('delete', old.id, old.search_text, old.given_uuid);"
+)
+INSTALL = {
+    "sqlite": [
+        f"CREATE VIRTUAL TABLE annotation_names USING fts5({TEXTS}, content='', tokenize=trigram)",
+        f"INSERT INTO annotation_names (rowid, {TEXTS}) SELECT id, {TEXTS} FROM annotation_video",
+        f"CREATE TRIGGER names_insert AFTER INSERT ON annotation_video BEGIN {ADD} END",
+        f"CREATE TRIGGER names_delete AFTER DELETE ON annotation_video BEGIN {TAKE} END",
+        f"CREATE TRIGGER names_update AFTER UPDATE OF {TEXTS} ON annotation_video BEGIN {TAKE} {ADD} END",
+    ],
+    # Where the extension is missing or forbidden, the same search reads every name.
+    "postgresql": [
+        """DO $$ BEGIN
+            CREATE EXTENSION IF NOT EXISTS pg_trgm;
+            CREATE INDEX video_names ON annotation_video
+                USING gin (search_text gin_trgm_ops, given_uuid gin_trgm_ops);
+        EXCEPTION WHEN insufficient_privilege OR feature_not_supported OR undefined_file OR undefined_object
+            THEN NULL;
+        END $$"""
+    ],
+}
+REMOVE = {
+    "sqlite": [
+        *(f"DROP TRIGGER names_{event}" for event in ("insert", "delete", "update")),
+        "DROP TABLE annotation_names",
+    ],
+    "postgresql": ["DROP INDEX IF EXISTS video_names"],
+}
+
+
+def install(apps: Any, editor: Any) -> None:
+    for statement in INSTALL[editor.connection.vendor]:
+        editor.execute(statement, None)
+
+
+def remove(apps: Any, editor: Any) -> None:
+    for statement in REMOVE[editor.connection.vendor]:
+        editor.execute(statement, None)
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("annotation", "0009_twiff_and_ratings"),
+    ]
+
+    operations = [
+        migrations.RunPython(install, remove),
+    ]
