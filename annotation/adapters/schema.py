@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.commands import migrate
@@ -22,6 +24,8 @@ LOCK = "migrate"
 RECORD = "django_migrations"
 # Another program's app may have the same name as ours.
 ONLY_OURS = {"annotation_frametimes", "annotation_keptdraft"}
+# Each has an `install` for what the models do not describe.
+BEYOND_MODELS = ("0008_counts", "0010_name_index")
 
 
 @dataclass(frozen=True)
@@ -118,6 +122,22 @@ class Migrate(migrate.Command):
         _settle(action)
 
 
+def create_if_blank() -> None:
+    """Today's tables at once, where the migrations would take ten seconds. For use in `one_transaction`."""
+    if set(connection.introspection.table_names()) - {RECORD} or applied():
+        return
+    with connection.schema_editor() as editor:
+        for model in apps.get_models():
+            if model._meta.managed and not model._meta.proxy:
+                editor.create_model(model)
+    with connection.schema_editor() as editor:
+        for name in BEYOND_MODELS:
+            import_module(f"{APP}.migrations.{name}").install(apps, editor)
+    recorder = MigrationRecorder(connection)
+    for migration in sorted(known()):
+        recorder.record_applied(*migration)
+
+
 def migrate_forward() -> None:
     if known() - applied():
         call_command(Migrate(), verbosity=0, skip_checks=True)
@@ -127,6 +147,8 @@ def rebuild(migrations: set[Migration]) -> None:
     """Brings an unused database, forward or back, to these migrations. For use in `one_transaction`."""
     if not applied() or not applied() <= migrations:
         _drop_all()
+    if migrations == known():
+        create_if_blank()
     executor = MigrationExecutor(connection, _settle)
     pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in pending if (step[0].app_label, step[0].name) in migrations]

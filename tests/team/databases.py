@@ -18,11 +18,27 @@ from benchmarks.servers import CHECKOUT
 from tests.team.stack import Stack
 
 FIRST_FORMAT = Path(__file__).parent.parent / "cases/first-format"
+SHAPES = {
+    False: [
+        "SELECT sql FROM sqlite_master WHERE type <> 'table'",
+        'SELECT t.name, c.name, c.type, c."notnull", c.dflt_value, c.pk '
+        "FROM sqlite_master t, pragma_table_info(t.name) c",
+    ],
+    True: [
+        "SELECT table_name, column_name, data_type, character_maximum_length, is_nullable, column_default "
+        "FROM information_schema.columns WHERE table_schema = 'public'",
+        "SELECT tablename, indexdef LIKE '%UNIQUE%', substring(indexdef FROM ' USING .*') "
+        "FROM pg_indexes WHERE schemaname = 'public'",
+        "SELECT conrelid::regclass::text, pg_get_constraintdef(oid) FROM pg_constraint "
+        "WHERE connamespace = 'public'::regnamespace",
+        "SELECT pg_get_triggerdef(oid) FROM pg_trigger WHERE NOT tgisinternal",
+    ],
+}
 
 
 class Place(Stack):
     def __init__(self, folder, postgres=None, like=None):
-        """`like` is another of the same kind, whose database is copied, since migrating takes seconds."""
+        """`like` is another of the same kind, whose database is copied."""
         super().__init__(folder)
         self.data.mkdir(mode=0o700, parents=True)
         self.postgres = postgres
@@ -65,6 +81,11 @@ class Place(Stack):
     def files(self):
         stored = (path for path in (self.data / "media").rglob("*") if path.is_file())
         return {path.relative_to(self.data): path.read_bytes() for path in stored if path.suffix != ".sha256"}
+
+    def shape(self):
+        """Its columns, indexes, constraints and triggers, in no order."""
+        rows = (row for query in SHAPES[bool(self.postgres)] for row in self.sql(query))
+        return {row for row in rows if row[0] != "auth_group_permissions"}  # Django itself makes it two ways
 
     def everything(self):
         if self.postgres:

@@ -39,13 +39,9 @@ def blanks(tmp_path_factory, postgres):
     folder = tmp_path_factory.mktemp("blanks")
     found = {"sqlite": Place(folder / "sqlite"), "postgres": Place(folder / "postgres", postgres)}
     for place in found.values():
-        prelude = killed_at("django.db.migrations.executor", "MigrationExecutor.record_migration", 1)
-        if place.postgres:  # as Django migrates by itself, which leaves those tables behind
-            prelude += "\nimport contextlib, annotation.adapters.schema as s"
-            prelude += "\ns.one_transaction = contextlib.nullcontext"
+        prelude = killed_at("django.db.migrations.recorder", "MigrationRecorder.record_applied", 2)
         assert place.fail(prelude, "migrate", "--skip-checks")[0] == -9
-        tables = "annotation_video" if place.postgres else "sqlite_master"
-        assert place.sql(f"SELECT count(*) FROM {tables}") == [(0,)]
+        assert not place.shape()
         place.run("migrate", "--skip-checks")
     return found
 
@@ -114,13 +110,14 @@ def go_on_working(place):
     assert PBKDF2PasswordHasher().verify(FACTS["passwords"]["Ben"], hashed)
 
 
-def test_the_first_stored_format_is_backed_up_and_then_opens_whole(opened, tmp_path):
+def test_the_first_stored_format_is_backed_up_and_then_opens_whole(opened, blanks, tmp_path):
     [saved] = (opened.data / "backups").glob("*-before-migration.tar")
     assert str(saved) in opened.said
     with tarfile.open(saved) as tar:
         header = json.load(tar.extractfile("backup.json"))
     assert [name for app, name in header["migrations"] if app == "annotation"] == ["0001_initial"]
     assert header["tables"]["annotation_answer"]["rows"] == 10
+    assert opened.shape() == blanks["sqlite"].shape()  # which was made at once, and not by the migrations
     assert events(opened) == FACTS["events"]
     go_on_working(copy_of(opened, tmp_path))
 
@@ -138,11 +135,13 @@ def test_the_first_stored_format_moves_to_postgresql_by_the_advice_that_a_start_
     assert exported(place) == exported(opened)
 
 
-def test_a_backup_of_format_1_restores_and_its_unfinished_jobs_go_on(tmp_path, postgres):
+def test_a_backup_of_format_1_restores_and_its_unfinished_jobs_go_on(tmp_path, postgres, blanks):
     """Never make this file again. It has an upload whose ingest was running."""
     place = Place(tmp_path, postgres)
     (tmp_path / "old.tar").write_bytes(lzma.decompress((FIRST_FORMAT / "backup-1.tar.xz").read_bytes()))
     assert "WARNING" not in place.run("restore", "old.tar").stderr
+    assert place.shape() == blanks["postgres"].shape()
+    assert any("gin_trgm_ops" in str(row) for row in place.shape())
     assert events(place) == FACTS["events"]
     place.hurry("ingest")
     go_on_working(place)
