@@ -43,6 +43,6 @@ class Command(DataCommand):
             self.tell(f"WARNING: the labels are all there, but files are missing:\n{some(outcome.missing)}")
         if connection.vendor != "sqlite" and embedded_usage() != Usage.UNTOUCHED:
             self.tell(
-                f"Now move {embedded_file()} out of its folder, or a start without DATABASE_URL would "
-                "go on with that old copy."
+                f"Now move {embedded_file()} out of its folder, with any -wal and -shm files, or a start "
+                "without DATABASE_URL would go on with that old copy."
             )

@@ -21,6 +21,7 @@ if (video?.readyState < HTMLMediaElement.HAVE_CURRENT_DATA) {
     setTimeout(resolve, 300);
   });
 }
+if (video) video.preload = "auto";
 const modules = [
   ...["bench", "dialogs", "editing", "ghosts", "notices", "outbox", "panel", "queue", "session", "../api", "../dom"],
   ...["clip", "cuts", "drawing", "frames", "keys", "player", "screen", "stills", "track", "view"].map(
