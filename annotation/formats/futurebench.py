@@ -83,6 +83,7 @@ def _options(given: Any) -> dict[str, Any]:
         raise InvalidInput(
             f'"Options" must be A, B, C and D, not {printable(", ".join(options))[:60] or "empty"}.'
         )
+    options = dict(sorted(options.items()))
     lettered = {key: LETTERED.fullmatch(str(text).strip()) for key, text in options.items()}
     bared = {key: found[2] for key, found in lettered.items() if found and found[1] == key}
     return bared if len(bared) == len(LETTERS) else options

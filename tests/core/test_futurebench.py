@@ -279,3 +279,9 @@ def test_each_clip_has_a_safe_place_of_its_own(names):
     found = [places.new(*pair) for pair in names]
     assert len({place.lower() for place in found}) == len(names)
     assert all(place.count("/") == place.count(".") == 1 and "video_dataset" not in place for place in found)
+
+
+def test_imported_options_are_in_the_order_of_their_letters():
+    backwards = RECORD | {"qa": RECORD["qa"] | {"Options": dict(reversed(OPTIONS.items()))}}
+    [given], _ = futurebench.read(json.dumps([backwards]).encode())
+    assert list(given.wording["options"].items()) == sorted(OPTIONS.items())
