@@ -4,28 +4,54 @@ import re
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.expressions import RawSQL
+
+from annotation.models import Video
 
 UUID_START = re.compile(r"[0-9a-f]{1,32}")
 SHORTEST_UUID = 8  # characters as typed
 SHORTEST_INDEXED = 3
+MATCH = "annotation_names MATCH %s"
 
 
-def matching(word: str) -> Q:
-    """`word` is folded."""
-    by_uuid, digits = len(word) >= SHORTEST_UUID, word.replace("-", "")
-    ends = [digits.ljust(32, filler) for filler in "0f"] if by_uuid and UUID_START.fullmatch(digits) else []
-    if connection.vendor == "sqlite" and len(word) >= SHORTEST_INDEXED:
-        return Q(pk__in=_in_sqlites_index(word, by_uuid, ends))
-    found = Q(search_text__contains=word)  # PostgreSQL finds its index by itself
-    found |= Q(given_uuid__startswith=word) if by_uuid else Q()
+def searched(videos: QuerySet[Video], words: list[str]) -> QuerySet[Video]:
+    """Those with every one of the folded words. `videos` is in the order of its ids, and so is the result."""
+    phrases = []
+    for word in words:
+        ends = _uuids_between(word)
+        if connection.vendor != "sqlite" or len(word) < SHORTEST_INDEXED:  # PostgreSQL finds its index itself
+            videos = videos.filter(_plainly(word, ends))
+        elif ends:
+            by_uuid = "SELECT id FROM annotation_video WHERE uuid BETWEEN %s AND %s"
+            either = f"SELECT rowid FROM annotation_names WHERE {MATCH} UNION ALL {by_uuid}"
+            videos = videos.filter(pk__in=RawSQL(either, [_phrase(word), *ends]))
+        else:
+            phrases.append(_phrase(word))
+    if not phrases:
+        return videos
+    # A join that the index leads can stop at a page's end, where IN would first list every match.
+    joined = [MATCH, "annotation_video.id = +annotation_names.rowid"]
+    return videos.extra(
+        tables=["annotation_names"],
+        where=joined,
+        params=[" AND ".join(phrases)],
+        order_by=["annotation_names.rowid"],
+    )
+
+
+def _uuids_between(word: str) -> list[str]:
+    digits = word.replace("-", "")
+    may_be_one = len(word) >= SHORTEST_UUID and UUID_START.fullmatch(digits)
+    return [digits.ljust(32, filler) for filler in "0f"] if may_be_one else []
+
+
+def _plainly(word: str, ends: list[str]) -> Q:
+    found = Q(search_text__contains=word)
+    found |= Q(given_uuid__startswith=word) if len(word) >= SHORTEST_UUID else Q()
     return found | Q(uuid__range=list(map(UUID, ends))) if ends else found
 
 
-def _in_sqlites_index(word: str, by_uuid: bool, ends: list[str]) -> RawSQL:
-    phrase = '"{}"'.format(word.replace('"', '""'))
-    wanted = f"search_text: {phrase}" + f" OR given_uuid: ^{phrase}" * by_uuid
-    named = "SELECT rowid FROM annotation_names WHERE annotation_names MATCH %s"
-    own_uuid = " UNION ALL SELECT id FROM annotation_video WHERE uuid BETWEEN %s AND %s"
-    return RawSQL(named + own_uuid * bool(ends), [wanted, *ends])
+def _phrase(word: str) -> str:
+    quoted = '"{}"'.format(word.replace('"', '""'))
+    return f"(search_text: {quoted}" + f" OR given_uuid: ^{quoted}" * (len(word) >= SHORTEST_UUID) + ")"

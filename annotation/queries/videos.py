@@ -32,7 +32,7 @@ from annotation.queries.jobs import job_of
 from annotation.queries.listing import Listing, total_of
 from annotation.queries.people import administered_by, memberships_of, require_role
 from annotation.queries.prepared import prepared
-from annotation.queries.searching import matching
+from annotation.queries.searching import searched
 
 NO_LICENCE, SKIPPING = "no-licence", "skipping"
 FEW_ANSWERS = 2000
@@ -116,7 +116,7 @@ def find_videos(
     wanted, order = _having(status, Q(final__verdict=status), Q(licence=""))
     if batch:
         wanted, order = _along("batch_id", batch, wanted)
-    videos = member.project.videos.filter(wanted, *map(matching, words))
+    videos = member.project.videos.filter(wanted)
     # Their order could tell the methods apart.
     if hiding := not member.is_admin and member.project.samples.filter(kind=Kind.MEV_EVAL).exists():
         videos = videos.filter(generated=False)
@@ -130,7 +130,7 @@ def find_videos(
         answered=Subquery(latest.annotate(count=F("slots") - F("missing")).values("count")[:1]),
     )
     total = None if words or mine or hiding else count_with_status(member.project, status, **only)
-    return Listing(rows, (videos.order_by(*order, "id"), total))
+    return Listing(rows, (searched(videos.order_by(*order, "id"), words), total))
 
 
 def _answered_by(member: Membership) -> Q:
