@@ -13,9 +13,11 @@ Row = TypeVar("Row", bound=Model)
 
 
 def save(row: Row, *names: str) -> Row:
-    """As `row.save(update_fields=names or None)`, for plain values and related rows that are saved."""
+    """As `row.save(update_fields=names or None)`, for values that are not expressions."""
     connection, adding = connections[DEFAULT_DB_ALIAS], row.pk is None
     sql, fields = _insert(type(row)) if adding else _update(type(row), names)
+    # A related row that was saved after it was assigned gives its id now, and an unsaved one is refused.
+    row._prepare_related_fields_for_save("save")  # type: ignore[attr-defined]
     values = [field.get_db_prep_save(field.pre_save(row, adding), connection) for field in fields]
     with connection.cursor() as cursor:
         cursor.execute(sql, values if adding else [*values, row.pk])

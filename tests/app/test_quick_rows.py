@@ -4,7 +4,7 @@ import pytest
 from django.db import DatabaseError, connection, transaction
 
 from annotation.actions import quick
-from annotation.models import Assignment, AuditEntry, Item
+from annotation.models import Assignment, AuditEntry, Batch, Item
 
 
 def stored(row):
@@ -32,6 +32,15 @@ def test_a_change_writes_the_named_fields_or_all_of_them(team):
     assignment.draft = None
     quick.save(assignment, "draft")
     assert Assignment.objects.filter(draft__isnull=True).exists()
+
+
+def test_a_related_row_may_be_saved_after_it_was_assigned_but_must_be(team):
+    video = team.video()
+    video.batch = Batch(project=team.project, name="Later")
+    with pytest.raises(ValueError, match="unsaved related object"):
+        quick.save(video, "batch")
+    video.batch.save()
+    assert stored(quick.save(video, "batch"))["batch_id"] == Batch.objects.get(name="Later").pk
 
 
 def test_a_change_to_a_row_that_is_gone_is_not_passed_over(db):
