@@ -50,7 +50,7 @@ class Installation:
         self.environment = os.environ | {"LONGTAKE_DATA": str(self.data)} | variables
 
     def migrated(self):
-        """With an empty database, since migrating takes longer than most tests."""
+        """With an empty database, which saves each test a start of the command."""
         self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.copy(_empty_database(), self.data / "longtake.sqlite3")
         return self

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from annotation.actions import audit, jobs, quick, slots
+from annotation.actions import audit, quick, slots
 from annotation.core.answers import Verdict, check_verdict, checked_frames
 from annotation.core.errors import InvalidInput
-from annotation.models import Answer, Assignment, Exposure, Item, Job, Kind, Video
+from annotation.models import Answer, Assignment, Exposure, Item, Kind, Video
 from annotation.queries.results import counted_answers, exposures
 from annotation.queries.videos import frame_table
 
@@ -71,9 +71,7 @@ def stop_if_rejected(item: Item) -> None:
 
 
 def complete(item: Item) -> None:
-    item.video.stage = Video.Stage.CONSENSUS
-    quick.save(item.video, "stage")
-    jobs.enqueue(Job.Kind.CONSENSUS, item.project_id, [item.pk])
+    slots.await_consensus(item.project_id, [item.pk])
 
 
 def times_of(video: Video, frames: list[int]) -> list[int]:

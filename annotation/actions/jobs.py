@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from annotation.actions import audit, quick
+from annotation.actions import audit
 from annotation.adapters import broker
 from annotation.models import Job, Membership
 from annotation.queries.jobs import failed_jobs
@@ -59,10 +59,7 @@ def enqueue(
     now = timezone.now()
     for job in first:
         job.sent_at = now
-    if len(jobs) == 1:
-        quick.save(jobs[0])
-    else:
-        Job.objects.bulk_create(jobs)
+    Job.objects.bulk_create(jobs)
     if send:
         transaction.on_commit(lambda: _send(first), robust=True)
 

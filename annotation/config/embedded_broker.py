@@ -33,9 +33,8 @@ class Channel(virtual.Channel):
         oldest = "SELECT id, payload FROM message WHERE queue = ? ORDER BY id LIMIT 1"
         while found := self._file.execute(oldest, [queue]).fetchall():
             [(number, payload)] = found
-            if self._file.execute(
-                "DELETE FROM message WHERE id = ?", [number]
-            ).rowcount:  # or another took it
+            taking = self._file.execute("DELETE FROM message WHERE id = ?", [number])
+            if taking.rowcount:  # or another took it first
                 return loads(payload)  # type: ignore[no-untyped-call]
         raise Empty
 
