@@ -18,7 +18,7 @@ from benchmarks.saving_variants import closing_early, in_grid, two_in_triage
 from benchmarks.scale import enter
 
 TODAY, NEW = "Defaults", "New"
-EARLY, NEW_EARLY, TWO = "Defaults, closing early", "New, closing early", "New, two in triage"
+EARLY, TWO = "Defaults, closing early", "New, two in triage"
 GRID = "New, in the grid"
 WAYS: dict[str, dict[str, Any]] = {
     TODAY: {},
@@ -97,7 +97,7 @@ def print_shares(pool: Sequence[Take], outcomes: Outcomes) -> None:
     rows = []
     for part, counts in PARTS.items():
         for team in TEAMS:
-            for new, old in ((NEW, TODAY), (NEW, EARLY), (NEW_EARLY, TODAY), (GRID, TODAY), (TWO, TODAY)):
+            for new, old in ((NEW, TODAY), (NEW, EARLY), (GRID, TODAY), (TWO, TODAY)):
                 both = (costs(pool, outcomes[team, way], counts) for way in (new, old))
                 rows.append([part, team, new, old, *shares(*both)])
     table("One way's share of another", ["Work", "People", "Way", "Against", *MEASURES], rows)
@@ -143,7 +143,7 @@ def report(pool: Sequence[Take], runs: Outcomes) -> None:
     outcomes = dict(runs)
     for team in TEAMS:
         today, new = runs[team, TODAY], runs[team, NEW]
-        outcomes[team, EARLY], outcomes[team, NEW_EARLY] = (closing_early(pool, one) for one in (today, new))
+        outcomes[team, EARLY] = closing_early(pool, today)
         outcomes[team, TWO] = two_in_triage(pool, new, today)
         outcomes[team, GRID] = in_grid(new)
         print_stages(pool, outcomes, team)

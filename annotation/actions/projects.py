@@ -4,15 +4,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.utils.text import slugify
 
 from annotation.actions import audit, long_writes
 from annotation.actions.jobs import queueing
-from annotation.actions.labels import last_answers, taxonomy
+from annotation.actions.labels import taxonomy
 from annotation.actions.segmenters import prelabels
 from annotation.actions.steering import batches
-from annotation.actions.work import slots
+from annotation.actions.work import last_answers, slots
 from annotation.core.errors import Forbidden, InvalidInput, LongtakeError
 from annotation.core.limits import MAX_NAME_CHARACTERS
 from annotation.core.text import printable
@@ -89,8 +88,6 @@ def apply_settings(entry_id: int, on_progress: queueing.OnProgress) -> None:
             batches.rerank_flagged(project, advance)
         elif name == "uncertain_first":
             prelabels.reorder(project, advance)
-        elif name in ("question_slots", "skip_settled"):
-            last_answers.follow_settings(project, advance)
         else:
             _resize(project, name, advance)
 
@@ -121,18 +118,29 @@ def _queue_settings(project: Project) -> dict[str, object]:
 
 
 def _resize(project: Project, setting: str, on_progress: queueing.OnProgress) -> None:
+    kinds = [
+        kind
+        for kind in work_kinds().values()
+        if kind.people_setting == setting or (kind.can_settle_early and setting == "skip_settled")
+    ]
+    for index, kind in enumerate(kinds):
+        _resize_kind(project, kind.name, long_writes.part(on_progress, index, len(kinds)))
+
+
+def _resize_kind(project: Project, name: str, on_progress: queueing.OnProgress) -> None:
     """Resizes the items nearest completion first, before anyone can finish them with the old number."""
-    kinds = [kind for kind in work_kinds().values() if kind.people_setting == setting]
+    kind = work_kinds()[name]
 
     def resize(pks: list[int]) -> None:
         project.refresh_from_db()
-        for kind in kinds:
-            if alike := long_writes.among(Item.objects.filter(kind=kind.name), pks):
-                slots.resize(project.pk, kind.name, alike, getattr(project, setting))
+        if kind.can_settle_early and project.skip_settled:
+            last_answers.fit(project.pk, name, pks)
+        else:
+            slots.resize(project.pk, name, pks, getattr(project, kind.people_setting))
 
-    unfinished = project.items.filter(kind__in=[kind.name for kind in kinds], state__in=Item.QUEUED)
-    for exempt in (Q(slots=getattr(project, setting)), *(kind.never_resized for kind in kinds)):
-        unfinished = unfinished.exclude(exempt)
+    unfinished = project.items.filter(kind=name, state__in=Item.QUEUED).exclude(kind.never_resized)
+    if not (kind.can_settle_early and project.skip_settled):
+        unfinished = unfinished.exclude(slots=getattr(project, kind.people_setting))
     long_writes.over_rows(unfinished.order_by("rank", "missing", "-doubt", "id"), resize, on_progress)
 
 

@@ -48,7 +48,7 @@ class ProjectSerializer(NewProjectSerializer):
         help_text="People for each benchmark item or model output. Null: as many as `annotators`.",
     )
     stop_early = s.BooleanField(help_text="Close a video once a majority has rejected it.")
-    skip_settled = s.BooleanField(help_text="Ask the last person only the questions that are still open.")
+    skip_settled = s.BooleanField(help_text="Ask the last person only what the others left open.")
     caption_review_percent = s.IntegerField(
         min_value=1, max_value=100, help_text="The least share of each person's captions that is reviewed."
     )

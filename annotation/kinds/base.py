@@ -12,6 +12,7 @@ from rest_framework import serializers as s
 from annotation.actions import audit
 from annotation.actions.jobs import queueing
 from annotation.api.base import read
+from annotation.core.boundaries.consensus import bare_majority
 from annotation.core.limits import MAX_NOTE_CHARACTERS
 from annotation.models import Assignment, Decision, Item, Job, Membership, Milestone, Project, Role, Video
 from annotation.queries.listing import total_of
@@ -65,6 +66,7 @@ class WorkKind:
     locks_answer = False  # people answer a question before they may see the whole video
     max_leases = 2  # that one person holds: the item on the screen, and those that are loaded ahead
     nearest_completion_first = True  # otherwise only an item's rank, its doubt and its age order the queue
+    can_settle_early = False  # with `skip_settled`, people beyond a majority are asked until `is_settled`
     can_take_back = False  # people may withdraw an answer, even once its item is complete
     voidable_in: type[Model] | None = None  # its table of answers, if a rework can void them
 
@@ -75,7 +77,19 @@ class WorkKind:
     # Opening items
 
     def people_for(self, video: Video) -> int:
-        return int(getattr(video.project, self.people_setting)) if self.people_setting else self.people
+        people = self._everyone(video.project)
+        return bare_majority(people) if self.settles_early(video) else people
+
+    def most_people(self, item: Item) -> int:
+        """With `can_settle_early`: how many are asked if the item stays unsettled."""
+        return self._everyone(item.video.project)
+
+    def settles_early(self, video: Video) -> bool:
+        """Held-out videos get every answer, so that agreement and models are measured on whole rounds."""
+        return self.can_settle_early and video.project.skip_settled and not video.held_out
+
+    def _everyone(self, project: Project) -> int:
+        return int(getattr(project, self.people_setting)) if self.people_setting else self.people
 
     def enough_people(self, project: Project) -> int | None:
         """If an item closes by itself once everyone has answered, the fewest answers with which it does."""
@@ -137,6 +151,10 @@ class WorkKind:
 
     def take_back(self, assignment: Assignment) -> None:
         """With `can_take_back`: undoes what followed from an answer, whose slot is now a lease again."""
+
+    def is_settled(self, item: Item) -> bool:
+        """With `can_settle_early`: whether no further answer could change the item's result."""
+        return False
 
     def proceed(self, item: Item) -> None:
         """Runs after an answer that leaves the item unfinished."""

@@ -13,6 +13,7 @@ from annotation.actions.boundaries.review import note_exposure
 from annotation.actions.work import slots
 from annotation.api.serializers import RoundSerializer, SegmentationSerializer
 from annotation.core.boundaries.answers import Verdict, check_mark_count, check_verdict, checked_frames
+from annotation.core.boundaries.consensus import Vote, is_settled
 from annotation.core.errors import InvalidInput
 from annotation.core.text import counted
 from annotation.core.time import MILLISECOND
@@ -28,6 +29,7 @@ from annotation.models import (
     Milestone,
     Video,
     queued_kinds,
+    work_kinds,
 )
 from annotation.models.boundaries import VERDICTS
 from annotation.queries.boundaries import counted_answers, proposal, round_of, unanswered_reviews
@@ -85,6 +87,7 @@ class Marking(WorkKind):
             guidelines_version=assignment.item.project.guidelines_version,
             blind=not exposures(assignment.user_id, video.pk, Exposure.Topic.BOUNDARIES),
             prelabel_id=assignment.prelabel_id,
+            breaks_tie=self.settles_early(video) and (assignment.slot or 0) >= self.people_for(video),
         )
         action = "revised" if assignment.submitted else "answered"
         audit.record(assignment.user, "answered-gold" if self.is_personal else action, video)
@@ -108,10 +111,24 @@ class Boundaries(Marking):
     opens_at = Milestone.ADDED
     never_resized = Q(round=1, video__screening=Video.Screening.KEPT)  # one person verifies what a model kept
     hidden_check = Kind.GOLD
+    can_settle_early = True
     voidable_in = Answer
 
     def wants(self, video: Video) -> bool:
         return True
+
+    def most_people(self, item: Item) -> int:
+        is_verified = item.video.screening == Video.Screening.KEPT  # by one person, after a model kept it
+        return item.slots if is_verified else super().most_people(item)
+
+    def is_settled(self, item: Item) -> bool:
+        """A video that a reviewer sent back with a note goes to everyone."""
+        project = item.video.project
+        votes = [Vote(Verdict(answer.verdict), answer.times_us) for answer in counted_answers(item)]
+        tolerance_us = project.tolerance_ms * MILLISECOND
+        return not item.note and is_settled(
+            votes, project.annotators, item.video.footage.duration_us, tolerance_us
+        )
 
     def next_sent_back(self, member: Membership, passing: int) -> Item | None:
         return own_work.next_sent_back(member, passing)
@@ -186,7 +203,8 @@ class Gold(Marking):
     has_queue = False
 
     def disguise(self, item: Item) -> Content:
-        return {"kind": Kind.BOUNDARIES.value, "version": 1, "slots": item.project.annotators}
+        people = work_kinds()[Kind.BOUNDARIES].people_for(item.video)
+        return {"kind": Kind.BOUNDARIES.value, "version": 1, "slots": people}
 
 
 class ReviewedMarksSerializer(MarksSerializer, DecisionSerializer):

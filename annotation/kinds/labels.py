@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef
 from rest_framework import serializers as s
 
 from annotation.actions import audit
-from annotation.actions.labels import last_answers, pipeline
+from annotation.actions.labels import pipeline
 from annotation.actions.labels.label_reviews import note_exposure
 from annotation.api.labels import TaskSerializer, task_of
 from annotation.core.errors import InvalidInput
@@ -25,10 +25,9 @@ from annotation.models import (
     LabelDecision,
     Labels,
     Membership,
-    Video,
 )
 from annotation.queries.labels import label_queries as queries
-from annotation.queries.labels import spot_checks
+from annotation.queries.labels import open_questions, spot_checks
 from annotation.queries.labels.label_history import CAPTIONING, LabelHistory
 from annotation.queries.projects import Progress, QueueSize
 from annotation.queries.work.exposure import exposures
@@ -179,21 +178,19 @@ class Questions(Asking):
     comes = "A video comes here once its boundaries are final."
     people_setting = "question_slots"
     voidable_in = LabelAnswer
+    can_settle_early = True
     shows_labels = False
-
-    def people_for(self, video: Video) -> int:
-        return last_answers.first_slots(video)
 
     def begin(self, assignment: Assignment) -> None:
         """Someone who has begun to answer every question goes on with all of them."""
         super().begin(assignment)
+        item = assignment.item
         if not assignment.revision and not assignment.draft:
-            assignment.not_asked = last_answers.not_asked(assignment.item)
+            is_last = self.settles_early(item.video) and item.answered >= self.people_for(item.video)
+            assignment.not_asked = open_questions.settled_scope(item) if is_last else None
 
-    def record(self, assignment: Assignment, content: Content) -> None:
-        super().record(assignment, content)
-        if assignment.item.missing == 1 and not assignment.submitted:
-            last_answers.add_slot_if_needed(assignment)
+    def is_settled(self, item: Item) -> bool:
+        return not open_questions.is_any_open(item)
 
     def earlier_work(self, history: LabelHistory, assignment: Assignment) -> Values:
         """Their own answers, leaving out those that were voided and any before them."""

@@ -30,6 +30,7 @@ class Answer(BoundarySet):
     author = models.ForeignKey(User, models.PROTECT, related_name="answers")
     guidelines_version = models.PositiveIntegerField()
     blind = models.BooleanField()
+    breaks_tie = models.BooleanField(default=False)  # it was asked for only because the others differed
     voided = models.ForeignKey("Rework", models.PROTECT, null=True, related_name="answers")
     prelabel = models.ForeignKey("Prelabel", models.PROTECT, null=True, related_name="+")  # that was shown
     imported_from = models.TextField(blank=True)  # the tool and the file, if it was not given here

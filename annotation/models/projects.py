@@ -29,7 +29,7 @@ class Project(models.Model):
     team_size_known = models.BooleanField(default=False)
     guidelines_version = models.PositiveIntegerField(default=1)
     stop_early = models.BooleanField(default=False)  # once a majority has rejected a video
-    skip_settled = models.BooleanField(default=False)  # nobody is asked a question that has its majority
+    skip_settled = models.BooleanField(default=False)  # nobody is asked what a majority has settled
     caption_review_percent = models.PositiveSmallIntegerField(default=100)  # the least, for each captioner
     hold_flagged = models.BooleanField(default=False)  # until an admin has looked
     gold_percent = models.PositiveSmallIntegerField(default=0)  # hidden checks, in triage and boundaries

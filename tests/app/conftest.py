@@ -77,6 +77,8 @@ class Team:
     def labelled(self, *answers, name="take.mp4"):
         video = self.video(name)
         for person, frames in zip((self.ana, self.ben, self.cleo), answers, strict=False):
+            if self.project.skip_settled and not video.items.filter(missing__gt=0).exists():
+                break
             person.send(
                 person.claim(video=str(video.uuid)),
                 boundaries=frames,

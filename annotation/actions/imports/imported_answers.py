@@ -11,6 +11,7 @@ from annotation.actions import audit, long_writes
 from annotation.actions.accounts import PeopleByName
 from annotation.actions.boundaries.consensus import await_consensus
 from annotation.actions.jobs import queueing
+from annotation.actions.work import slots
 from annotation.core.boundaries.answers import Verdict
 from annotation.models import (
     Answer,
@@ -98,6 +99,10 @@ class _AnswerWriter:
         videos = {imported.video_id for imported in answers}
         items = Item.objects.filter(video__in=videos, kind=Kind.BOUNDARIES, superseded=False)
         items = items.order_by("version", "round", "id")
+        if project.skip_settled:  # answers that are given already save nothing by being left out
+            short = items.filter(state__in=Item.QUEUED, slots__lt=project.annotators)
+            pks = short.exclude(video__screening=Video.Screening.KEPT).values_list("pk", flat=True)
+            slots.resize(project.pk, Kind.BOUNDARIES, list(pks), project.annotators)
         self._items = {item.video_id: item for item in items.select_for_update()}
         stages = Video.objects.filter(pk__in=videos - self._items.keys()).values_list("pk", "stage")
         self._early = {pk for pk, stage in stages if stage in Video.BEFORE_TIMELINE}

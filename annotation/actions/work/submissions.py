@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from annotation.actions.benchmarks import voting
-from annotation.actions.work import leases, slots
+from annotation.actions.work import last_answers, leases, slots
 from annotation.core.benchmarks.futurebench.items import letter_of
 from annotation.core.errors import Conflict, InvalidInput
 from annotation.models import Assignment, Item, KeptDraft, User
@@ -188,6 +188,8 @@ def _hold_slot(assignment: Assignment) -> Conflict | None:
 def _accept(assignment: Assignment, content: Content) -> None:
     item, is_revision = assignment.item, assignment.state == State.SUBMITTED
     item.work_kind.record(assignment, content)
+    if item.missing == 1 and not is_revision:
+        last_answers.add_slot_if_needed(assignment)
     assignment.state, assignment.expires_at = State.SUBMITTED, None
     assignment.draft, assignment.submitted = None, content
     assignment.save()

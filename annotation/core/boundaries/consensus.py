@@ -72,6 +72,10 @@ def check_annotator_count(count: int) -> None:
         raise InvalidInput(f"Consensus takes 1 to {MAX_ANNOTATORS} annotators, not {count}.")
 
 
+def bare_majority(people: int) -> int:
+    return people // 2 + 1
+
+
 def find_consensus(
     votes: Sequence[Vote], duration_us: int, tolerance_us: int, frames: FrameTable | None = None
 ) -> Result:
@@ -109,6 +113,20 @@ def needs_review(result: Result, votes: Sequence[Vote], policy: ReviewPolicy) ->
     if policy != ReviewPolicy.CONTESTED:
         return policy == ReviewPolicy.ALL
     return result.contested and 2 * sum(vote.verdict == Verdict.MULTI for vote in votes) >= len(votes)
+
+
+def is_settled(votes: Sequence[Vote], people: int, duration_us: int, tolerance_us: int) -> bool:
+    """Whether a majority of `people` has rejected the video, or has marked the same boundaries and no others.
+
+    The other people could then neither add a boundary nor remove one.
+    """
+    if sum(vote.verdict != Verdict.MULTI for vote in votes) >= bare_majority(people):
+        return True
+    if len(votes) < bare_majority(people):
+        return False
+    result = find_consensus(votes, duration_us, tolerance_us)
+    is_unanimous = all(boundary.support == len(votes) for boundary in result.boundaries)
+    return is_unanimous and not result.contested and not any(result.leftovers_us)
 
 
 def _boundary(group: Group, frames: FrameTable | None) -> Boundary:

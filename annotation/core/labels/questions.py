@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from annotation.core.boundaries.consensus import bare_majority
 from annotation.core.errors import InvalidInput
 from annotation.core.labels import camera
 
@@ -48,10 +49,6 @@ def majority(answers: Sequence[Any]) -> Any | None:
     A camera answer is one value, so three people who saw three different moves settle nothing.
     """
     return next((a for a in answers if a != NOT_SURE and 2 * answers.count(a) > len(answers)), None)
-
-
-def bare_majority(people: int) -> int:
-    return people // 2 + 1
 
 
 def could_change(answers: Sequence[Any], people: int) -> bool:

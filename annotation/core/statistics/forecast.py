@@ -70,7 +70,7 @@ class Stage:
 
 @dataclass
 class LastAnswers:
-    """The answers to questions beyond a bare majority, where those are asked only if they can matter."""
+    """The answers beyond a bare majority, where those are asked only if they can matter."""
 
     each: int = 0  # for a video that is not held out
     needed: Rate = field(default_factory=Rate)
@@ -91,7 +91,8 @@ class Observed:
     kept_in_triage: Rate = field(default_factory=Rate)
     preparing: Sequence[int] = ()  # the videos that reach the timeline once their files are ready
     boundary_slots: int = 0
-    last_answers: LastAnswers = field(default_factory=LastAnswers)
+    last_marks: LastAnswers = field(default_factory=LastAnswers)  # on the timeline
+    last_answers: LastAnswers = field(default_factory=LastAnswers)  # to questions
     captions_drawn: float = 1  # the share that goes to review, on videos that are not held out
     held_out: Set[int] = frozenset()  # read only where they get more answers or reviews than the others
 
@@ -161,20 +162,21 @@ def _arrivals(observed: Observed) -> dict[str, Arrival]:
     drawn = 1 - (1 - observed.captions_drawn) * _share_not_held_out(observed, uncaptioned)
     return {
         TRIAGE: (Figure(0), []),
-        BOUNDARIES: (_times(arriving, observed.boundary_slots), pooled),
+        BOUNDARIES: _answers(observed, arriving, pooled, observed.boundary_slots, observed.last_marks),
         REVIEW: (_expected(marked, observed.reviewed), [*marking, *pooled]),
-        QUESTIONS: _question_answers(observed, questioned, sources),
+        QUESTIONS: _answers(observed, questioned, sources, slots, observed.last_answers),
         QUESTIONS_REVIEW: (_expected(answered, observed.disputed), [*sources, *asked]),
         CAPTIONS: (captioned, [*early, *asking, *disputing]),
         CAPTIONS_REVIEW: (_times(_sum(captioned, Figure(len(writing))), drawn), uncaptioned),
     }
 
 
-def _question_answers(observed: Observed, videos: Figure, sources: list[int]) -> Arrival:
+def _answers(
+    observed: Observed, videos: Figure, sources: list[int], slots: int, last: LastAnswers
+) -> Arrival:
     """The answers about the `videos` to come, and the last answers that open ones will turn out to need."""
-    last = observed.last_answers
     optional = last.each * _share_not_held_out(observed, sources)
-    certain = _times(videos, observed.question_slots - optional)
+    certain = _times(videos, slots - optional)
     possible = _sum(_times(videos, optional), Figure(len(last.undecided)))
     return _sum(certain, _expected(possible, last.needed)), [*sources, *last.undecided]
 

@@ -38,6 +38,7 @@ SPEED = {"seconds_per_answer": "Time for an answer", "timed": "Timed answers", "
 WAITING = {"waiting_videos": "Videos", "waiting": "Answers"}
 RATES = {
     "kept_in_triage": "Videos that triage keeps",
+    "last_marks": "Last answers on the timeline that are needed",
     "reviewed": "Boundaries that go to review",
     "kept": "Videos that are multi-event",
     "kept_in_review": "Videos in review that are multi-event",
@@ -118,10 +119,11 @@ def _rates(observed: Observed) -> tuple[Table, dict[str, Any]]:
     rates = {key: getattr(observed, key) for key in RATES if key not in forecast.VOTES}
     if forecast.TRIAGE not in observed.stages:
         del rates["kept_in_triage"]
-    if observed.last_answers.each:
-        rates["last_answers"] = observed.last_answers.needed
-    else:
-        del rates["last_answers"]
+    for key, last in (("last_marks", observed.last_marks), ("last_answers", observed.last_answers)):
+        if last.each:
+            rates[key] = last.needed
+        else:
+            del rates[key]
     for key, rate in (rates | dict(observed.contested)).items():
         why = f"This needs {forecast.MIN_RESULTS} results." if rate.value is None else ""
         data[key] = {

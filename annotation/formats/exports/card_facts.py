@@ -66,6 +66,6 @@ class ReleaseFacts:
     questions: Sequence[Asked]
     models: Sequence[str]  # whose suggestions people were shown
     simulated: bool
-    skipped_settled: bool  # at some time, people were asked only the questions that were still open
+    skipped_settled: bool  # at some time, the last person was asked only what was still open
     triage_losses: str  # what is known of the good videos that triage loses; empty without triage
     notices: Sequence[tuple[str, str]]  # each imported release's name and licence notice

@@ -97,7 +97,7 @@ def labelling(facts: ReleaseFacts, totals: CardTotals) -> Iterator[str]:
             f"People who answered the questions: {_by_people(totals.answered_by)}. More than half of them "
             "had to agree, or else a reviewer decided."
         )
-    if totals.answered_by and facts.skipped_settled:
+    if (totals.marked_by or totals.answered_by) and facts.skipped_settled:
         yield "Outside the test split, the last person was not always asked what the others had settled."
     if totals.captions_unreviewed:
         yield (

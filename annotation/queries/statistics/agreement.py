@@ -40,7 +40,7 @@ from annotation.queries.triage.rejections import people_in_triage
 
 LATER, NOT_BLIND, VOIDED, HELD = "later rounds", "not blind", "voided", "reported or removed videos"
 IN_TAKES = "videos that were replaced by takes"
-TIE_BREAKS = "answers to only the open questions"
+TIE_BREAKS = "last answers, given because others differed"
 SETTLED = (Video.Phase.CAPTIONS, Video.Phase.CAPTIONS_REVIEW, Video.Phase.COMPLETE)
 ITEM = "assignment__item"
 
@@ -83,7 +83,7 @@ class _Reader:
         return ((pk, item) for pk, item in self.items.items() if item.kind in kinds)
 
     def admit(
-        self, item: _Item, said: _StoredAnswer, first: bool, *assistance: Any, only_open: bool = False
+        self, item: _Item, said: _StoredAnswer, first: bool, *assistance: Any, breaks_tie: bool = False
     ) -> bool:
         """Returns whether an answer counts. It records the time it took, and the cause if it is left out."""
         hold = self.videos[item.video].hold
@@ -93,7 +93,7 @@ class _Reader:
             VOIDED: said.voided,
             LATER: not first,
             NOT_BLIND: not said.blind,
-            TIE_BREAKS: only_open,  # the disputed questions alone would make agreement look worse than it is
+            TIE_BREAKS: breaks_tie,  # the disputed cases alone would make agreement look worse than it is
         }
         cause = next((cause for cause, holds in causes.items() if holds), None)
         if item.kind == Kind.CAPTIONS:  # captions are not votes, and their writer need not be blind
@@ -112,7 +112,7 @@ def study_of(project: Project) -> study.Study:
     """People keep working meanwhile, so results are read before the answers that they came from."""
     videos = _videos(project)
     reader = _Reader(videos, _items(project, videos), questions_of(project.pk))
-    answers = _newest(Answer.objects.all(), project, "verdict", as_text("times_us"), "prelabel")
+    answers = _newest(Answer.objects.all(), project, "verdict", as_text("times_us"), "prelabel", "breaks_tie")
     members = project.memberships.order_by("user__username")
     people = members.values_list("user", "user__name", "user__simulated")
     marked, labelled = _marked(reader, answers, _prelabels(project)), _labelled(reader, project)
@@ -197,7 +197,7 @@ def _newest(answers: QuerySet[Any], project: Project, *content: Any) -> dict[int
 
 
 def _marking(said: _StoredAnswer) -> study.Marking:
-    verdict, times, prelabel = said.content
+    verdict, times, prelabel, _ = said.content
     return study.Marking(
         said.person, Verdict(verdict), orjson.loads(times), said.day, said.blind, bool(prelabel)
     )
@@ -232,7 +232,9 @@ def _marked(
         if item.complete:
             for said in answers[pk]:
                 marking, made = _marking(said), prelabels.get(item.video, {})
-                if reader.admit(item, said, first, *_as_suggested(marking, said.content[2], made)):
+                *_, shown, breaks_tie = said.content
+                assistance = _as_suggested(marking, shown, made)
+                if reader.admit(item, said, first, *assistance, breaks_tie=breaks_tie):
                     found.append(marking)
             if item.result:
                 results[item.video] = item.result
@@ -272,7 +274,7 @@ def _labelled(reader: _Reader, project: Project) -> list[study.Labelled]:
             same, suggested = alike(parts, offered.get(said.content[1], newest), keys)
             assisted = said.content[1] is not None
             counts = reader.admit(
-                item, said, any(parts), assisted, suggested, same, only_open=said.content[2]
+                item, said, any(parts), assisted, suggested, same, breaks_tie=said.content[2]
             )
             if counts and item.kind == Kind.QUESTIONS:
                 labellings.append(study.Labelling(said.person, parts[:-1], assisted))

@@ -9,7 +9,7 @@ from django.db.models import Aggregate, Count, Exists, OuterRef, Q, Sum, TextFie
 from django.db.models.functions import Cast, Coalesce, Substr
 
 from annotation.core.boundaries.answers import Verdict
-from annotation.core.labels.questions import bare_majority
+from annotation.core.boundaries.consensus import bare_majority
 from annotation.core.statistics.forecast import (
     ALL_STAGES,
     STAGES,
@@ -65,19 +65,21 @@ def observe(project: Project, today: date) -> Observed:
 
 def _asking_less(project: Project, observed: Observed) -> Observed:
     ids = project.videos.filter(media__held_out=True).aggregate(ids=_Ids("pk"))["ids"]
-    skips = project.skip_settled and observed.question_slots
     return replace(
         observed,
         held_out=frozenset(_listed(ids) if ids else ()),
-        last_answers=_last_answers(project) if skips else LastAnswers(),
+        last_marks=_last_answers(project, Kind.BOUNDARIES, project.annotators),
+        last_answers=_last_answers(project, Kind.QUESTIONS, observed.question_slots),
         captions_drawn=spot_checks.share_of_team(project),
     )
 
 
-def _last_answers(project: Project) -> LastAnswers:
+def _last_answers(project: Project, kind: str, people: int) -> LastAnswers:
     """Rounds that ended under other settings say nothing about how often a last answer is needed."""
-    first = bare_majority(project.question_slots)
-    found = LastAnswers(project.question_slots - first)
+    first = bare_majority(people)
+    if not project.skip_settled or first >= people:
+        return LastAnswers()
+    found = LastAnswers(people - first)
     changes = AuditEntry.objects.filter(project=project, action="changed-settings").order_by("-id")
     changes = changes.filter(detail__has_any_keys=["skip_settled", "annotators", "question_annotators"])
     since = changes.values_list("created_at", flat=True).first() or project.created_at
@@ -87,7 +89,7 @@ def _last_answers(project: Project) -> LastAnswers:
     items = project.items.filter(
         Q(state=Item.State.OPEN, rank__lt=Rank.WAITING)
         | Q(Exists(answered_since), state=Item.State.COMPLETE),
-        kind=Kind.QUESTIONS,
+        kind=kind,
         superseded=False,
         video__hold="",
         video__media__held_out=False,

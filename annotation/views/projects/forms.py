@@ -74,8 +74,9 @@ class SettingsForm(SerializerForm):
         "That saves an answer on most such videos. Held-out videos still get every answer.",
     )
     skip_settled = Shown(
-        "Ask the last person only the questions that the others left open",
-        "The majorities are the same. Held-out videos still get every answer.",
+        "Ask the last person only what the others left open",
+        "It applies to boundaries and questions, whose majorities stay the same. Held-out videos still get "
+        "every answer.",
     )
     caption_review_percent = Shown(
         "Share of captions to review, in percent",

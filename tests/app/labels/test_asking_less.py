@@ -5,7 +5,8 @@ from itertools import product
 
 import pytest
 
-from annotation.core.labels.questions import NOT_SURE, bare_majority, could_change, majority
+from annotation.core.boundaries.consensus import bare_majority
+from annotation.core.labels.questions import NOT_SURE, could_change, majority
 from annotation.core.labels.spot_checks import is_drawn, share_to_review
 from annotation.models import Media, Video
 from annotation.queries.statistics.agreement import study_of
@@ -31,6 +32,7 @@ PLAIN, ANIMAL = [event(), event()], [event(), event(has_animal=True)]
 def change(team, **settings):
     accepted(team.lead.call("patch", "", settings))
     run_jobs()
+    team.project.refresh_from_db()
 
 
 def hold_out(video):

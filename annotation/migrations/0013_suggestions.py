@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("annotation", "0012_pool"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="answer",
+            name="breaks_tie",
+            field=models.BooleanField(default=False),
+        ),
+    ]
