@@ -1,10 +1,8 @@
 """Makes the demo: a small, messy pool of drawn videos, two simulated annotators, and work for every queue."""
 
-import json
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 
 from annotation.actions import accounts, projects
@@ -14,7 +12,7 @@ from annotation.actions.jobs import queueing
 from annotation.actions.videos import ingest, sources, storing, take_making
 from annotation.actions.work import queue, submissions
 from annotation.adapters.benchmarks import observed_clip, twiff_frames
-from annotation.adapters.demo import render
+from annotation.adapters.demo import read_script, render
 from annotation.adapters.storage import media_files
 from annotation.core.benchmarks.futurebench.items import Wording
 from annotation.core.benchmarks.item_types import TWIFF
@@ -39,6 +37,7 @@ from annotation.models import (
     Role,
     Video,
 )
+from annotation.queries.demo import awaiting_simulation
 from annotation.queries.labels.label_queries import event_spans, questions_of
 from annotation.queries.videos.video_list import frame_table
 
@@ -67,7 +66,7 @@ def ensure_demo() -> Project:
 def add_pool(project_id: int, on_progress: queueing.OnProgress) -> None:
     """Every file gets its proxy at once, so that a kept video does not wait while the others are drawn."""
     project = Project.objects.get(pk=project_id)
-    script = _script()
+    script = read_script()
     for done, (name, scripted) in enumerate(script["videos"].items()):
         on_progress(done / len(script["videos"]))
         if project.videos.filter(name=name).exists():
@@ -88,13 +87,11 @@ def answer(item_id: int, on_progress: queueing.OnProgress) -> None:
     On the timeline they wait until a person opens the video, or a keep in triage could not be taken back.
     """
     item = Item.objects.select_related("project", "video__media", "segmentation").get(pk=item_id)
-    video = item.video
-    scripted = _script()["videos"].get((video.parent or video).name)
-    says: dict[str, Say] = {Kind.TRIAGE: _triage, Kind.BOUNDARIES: _boundaries, Kind.QUESTIONS: _questions}
-    say = says.get(item.kind)
-    # Elsewhere in triage, their keep would take the clip off the visitor's screen.
-    if not scripted or not say or (item.kind == Kind.TRIAGE and not video.held_out):
+    if not awaiting_simulation(item.project_id).filter(pk=item.pk).exists():
         return
+    scripted = read_script()["videos"][(item.video.parent or item.video).name]
+    says: dict[str, Say] = {Kind.TRIAGE: _triage, Kind.BOUNDARIES: _boundaries, Kind.QUESTIONS: _questions}
+    say = says[item.kind]
     for index, name in enumerate(SIMULATED[: item.slots - 1]):
         user = accounts.ensure_member(item.project, name, Role.ANNOTATOR, simulated=True)
         if work := queue.claim(user, item.kind, item.project.slug, item_id=item.pk):
@@ -128,15 +125,6 @@ def _marks(video: Video, scripted: Scripted, annotator: int) -> list[int]:
     times_us = (round(time_s * SECOND) - video.footage.offset_us for time_s in scripted["marks"][annotator])
     marks = (frames.nearest(time_us) for time_us in times_us if 0 < time_us < frames.duration_us)
     return [frame for frame in marks if frame]
-
-
-def _script() -> dict[str, Any]:
-    script = json.loads((settings.FIXTURES_DIR / "demo.json").read_text(encoding="utf-8"))
-    videos = script["videos"]
-    for changed in (videos, script["generated"]["methods"]):
-        for name, changes in changed.items():
-            changed[name] = videos.get(changes.get("like"), {}) | changes
-    return dict(script)
 
 
 def _drawn(project: Project, scripted: Scripted, script: dict[str, Any]) -> Media:

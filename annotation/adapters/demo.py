@@ -1,11 +1,13 @@
 """Draws the demo's videos from their script in fixtures/demo.json."""
 
+import json
 import math
 from bisect import bisect_right
 from pathlib import Path
 from typing import Any
 
 import ffmpeg
+from django.conf import settings
 from PIL import Image, ImageColor, ImageDraw
 
 from annotation.adapters.ffmpeg.process import run
@@ -14,6 +16,15 @@ from annotation.adapters.ffmpeg.proxy import FFMPEG
 WIDTH, HEIGHT, RATE = 960, 540, 30
 OVERSAMPLE = 2
 SKY_BANDS = 90
+
+
+def read_script() -> dict[str, Any]:
+    script = json.loads((settings.FIXTURES_DIR / "demo.json").read_text(encoding="utf-8"))
+    videos = script["videos"]
+    for changed in (videos, script["generated"]["methods"]):
+        for name, changes in changed.items():
+            changed[name] = videos.get(changes.get("like"), {}) | changes
+    return dict(script)
 
 
 def render(video: dict[str, Any], sprites: dict[str, list[list[Any]]], folder: Path) -> Path:

@@ -47,6 +47,9 @@ def test_a_visitor_tries_every_kind_of_work_in_the_demo(demo, new_page):
     count = 0
     while count < 9 + 2:  # the pool's videos and takes, and the two to rate; each has its own time limit
         count = until(lambda before=count: (now := drawn()) > before and now, 240)
+    page.reload()
+    expect(page.get_by_role("link", name="See the pool")).to_be_visible()
+    expect(page.get_by_text("stalled or skipped")).to_have_count(0)
     page.get_by_role("link", name="See the pool").click()
     for said in ("1 split into takes", "2 rejected by filters", "7 in triage"):
         expect(page.locator("#counts")).to_contain_text(said)

@@ -21,6 +21,7 @@ from annotation.models import (
     work_kinds,
 )
 from annotation.queries.accounts import workers
+from annotation.queries.demo import awaiting_simulation
 from annotation.queries.jobs.job_list import failed_jobs
 from annotation.queries.pool.files import LostFiles, lost_summary
 from annotation.queries.videos.video_list import count_with_status
@@ -88,6 +89,7 @@ def blocked_items(project: Project) -> QuerySet[Item]:
     An item is `stalled` if it lacks more answers than there are people left to give them. Unless someone has
     skipped it, that takes more slots than the team has people. Reviewers and admins may annotate, but many
     never do, so it is also stalled if it `needs_cover` from one who has not been doing that work.
+    In the demo, an item is not stalled while the simulated annotators have yet to answer it.
     """
     team = list(workers(project, Role.ANNOTATOR).values_list("user", "role"))
     annotators = [user for user, role in team if role == Role.ANNOTATOR]
@@ -95,6 +97,7 @@ def blocked_items(project: Project) -> QuerySet[Item]:
     blocked, impossible, uncovered = Q(pk__in=skips.values("item")), NONE, NONE
     shared = ~Q(kind__in=[name for name, kind in work_kinds().items() if kind.is_personal])
     offered = ItemCount.objects.filter(shared, project_id=project.pk, total__gt=0, **OFFERED)
+    simulated = Q(pk__in=awaiting_simulation(project.pk).values("pk")) if project.is_demo else Q()
     for kind, most_slots in offered.values_list("kind").annotate(Max("slots")):
         needed = work_kinds()[kind].role
         able = regulars = [user for user, role in team if role in needed.and_above()]
@@ -107,7 +110,7 @@ def blocked_items(project: Project) -> QuerySet[Item]:
         if len(regulars) < len(able):
             waits = larger & _short(project, kind, regulars) & _is_overdue(project, len(regulars))
             uncovered, stalled = uncovered | waits, stalled | waits
-        blocked |= Q(pk__in=project.items.filter(larger, stalled).values("pk"))
+        blocked |= Q(pk__in=project.items.filter(larger, stalled, ~simulated).values("pk"))
     return (
         Item.objects.filter(blocked, shared, state=Item.State.OPEN)
         .alias(owner=F("project_id") + 0)  # hidden from the planner, which would start from the whole project
