@@ -9,6 +9,7 @@ from rest_framework.response import Response
 
 from annotation.actions.work import queue, submissions
 from annotation.api.base import COUNTS, ProblemSerializer, caller, endpoint, paged, read, reply
+from annotation.api.closed_pages import note_closing, unless_closed
 from annotation.api.serializers import AssignedVideoSerializer
 from annotation.core.errors import NotFound
 from annotation.core.limits import MAX_LEASES, MAX_NOTE_CHARACTERS
@@ -189,21 +190,25 @@ WRITE_REPLIES = {200: ReceiptSerializer, 400: ProblemSerializer, 409: ProblemSer
 )
 def claim(request: Request, kind: str) -> Response:
     """Your open lease, or a new one on the item nearest completion. 204 when nothing is left for you."""
-    assignment = queue.claim(caller(request), _kind(kind), **read(ClaimSerializer, request.data))
+    kind, wishes = _kind(kind), read(ClaimSerializer, request.data)
+    assignment = unless_closed(request, lambda: queue.claim(caller(request), kind, **wishes))
     return reply(AssignmentSerializer, assignment) if assignment else Response(status=204)
 
 
 @endpoint("POST", parameters=[KIND], request=ClaimSeveralSerializer, responses=ClaimedSerializer)
 def claim_several(request: Request, kind: str) -> Response:
     """Renews your leases, and gives you more. You can hold 24 in triage, and two in any other queue."""
-    claimed = queue.claim_several(caller(request), _kind(kind), **read(ClaimSeveralSerializer, request.data))
-    return reply(ClaimedSerializer, {"results": claimed})
+    kind, wishes = _kind(kind), read(ClaimSeveralSerializer, request.data)
+    claimed = unless_closed(request, lambda: queue.claim_several(caller(request), kind, **wishes))
+    return reply(ClaimedSerializer, {"results": claimed or []})
 
 
 @endpoint("POST", parameters=[KIND], request=LeaveSerializer)
 def leave(request: Request, kind: str) -> None:
     """Gives back your leases in this queue, except those on which you have saved something."""
-    queue.leave(caller(request), _kind(kind), **read(LeaveSerializer, request.data))
+    leaving: dict[str, Any] = {"kind": _kind(kind), **read(LeaveSerializer, request.data)}
+    note_closing(request, leaving)
+    queue.leave(caller(request), **leaving)
 
 
 @endpoint("GET", parameters=[KIND], responses=QueueSerializer)
@@ -252,7 +257,8 @@ def draft(request: Request, assignment_id: int) -> Response:
 
 @endpoint("POST", responses=WRITE_REPLIES)
 def renew(request: Request, assignment_id: int) -> Response:
-    return reply(ReceiptSerializer, submissions.renew(caller(request), assignment_id))
+    renewed = unless_closed(request, lambda: submissions.renew(caller(request), assignment_id))
+    return reply(ReceiptSerializer, renewed or own_assignment(caller(request), assignment_id))
 
 
 @endpoint("POST", request=SkipSerializer)

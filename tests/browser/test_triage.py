@@ -21,12 +21,6 @@ SET_HIDDEN = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
-# The page makes one claim at a time, so none is on its way once this has held the next one back.
-HOLD_NEXT_CLAIM = """() => new Promise((held) => {
-    const real = fetch;
-    window.fetch = (address, options) =>
-        address.endsWith("/claim-several/") ? new Promise(() => held()) : real(address, options);
-})"""
 
 
 @pytest.fixture(scope="module")
@@ -217,9 +211,12 @@ def test_the_grid_decides_only_the_clips_that_played_on_the_screen(project, pool
     until(lambda: leased() == 4)
     triage.press("v")
     until(lambda: leased() == 7)
-    page.evaluate(HOLD_NEXT_CLAIM)  # one that reached the server after the leaving would lease them again
+    claim = page.wait_for_event("request", lambda request: request.url.endswith("/claim-several/"))
+    late = {"method": "POST", "headers": claim.headers, "body": claim.post_data}
     page.unroute_all()  # an intercepted request may not outlive its page
     page.goto(f"{project.url}/my-work/")
     until(lambda: leased() == 0)
+    resend = "async (late) => (await fetch('/api/queues/triage/claim-several/', late)).json()"
+    assert (page.evaluate(resend, late), leased()) == ({"results": []}, 0)
     triage.open()
     expect(page.locator(SHOWN)).to_have_count(6)

@@ -6,6 +6,13 @@ const RETRY_MS = 2000;
 /** The person for whom the page was made. The server refuses its calls while anyone else is signed in. */
 export const person = document.body.dataset.person;
 
+let pageName;
+/** Calls carry the page's name, so that the server leases nothing more to a page that has closed. */
+export function namePage() {
+  pageName = Math.random().toString(36).slice(2);
+}
+namePage();
+
 export class ApiError extends Error {
   /** `status` is 0 when no reply came. */
   constructor(status, { detail = null, code = null } = {}) {
@@ -36,6 +43,7 @@ export const headers = (contentType) => ({
   "Content-Type": contentType,
   "X-CSRFToken": csrfToken(),
   "Longtake-Person": person,
+  "Longtake-Page": pageName,
 });
 
 export async function call(method, path, body) {
