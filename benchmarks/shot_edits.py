@@ -105,6 +105,13 @@ class Editor:
         short = [self.piece(place, count=self.random.randint(2, 10)) for place in middle]
         return _spliced(self.piece(first), *short, self.piece(last))
 
+    def montage(self) -> Clip:
+        places = self.random.sample(self.places, 9)
+        return _spliced(*(self.piece(place, count=self.random.randint(3, 12)) for place in places))
+
+    def flickering_cut(self) -> Clip:
+        return _spliced(self.coloured_lights(), self.screen())
+
     def slow_cut(self) -> Clip:
         """Keeps 3 to 8 frames a second, unevenly."""
         pieces = []
@@ -176,6 +183,40 @@ class Editor:
     def flicker(self) -> Clip:
         clip, times = self.one()
         return _lit(clip, np.array([self.random.uniform(0.6, 1.2) for _ in times]))
+
+    def _beats(self) -> tuple[Clip, NDArray[np.integer]]:
+        """A piece, and which beat each frame is in, at 2 to 15 beats a second."""
+        clip, times = self.one()
+        return clip, ((times - times[0]) * 2 * 7.5 ** self.random.random()).astype(int)
+
+    def strobe(self) -> Clip:
+        clip, beats = self._beats()
+        return _lit(clip, np.where(beats % 2, self.random.uniform(0, 0.15), 1))
+
+    def coloured_lights(self) -> Clip:
+        clip, beats = self._beats()
+        lights = [[self.random.uniform(16, 235) for _ in range(3)] for _ in range(beats[-1] + 1)]
+        light = np.array(lights)[beats, :, None, None]
+        return replace(clip, pictures=_mixed(clip.pictures, light, np.full(len(beats), 0.5)))
+
+    def screen(self) -> Clip:
+        """It fills a quarter to two thirds of the picture, and shows something else on each beat."""
+        clip, beats = self._beats()
+        scale, pictures = self.random.uniform(0.5, 0.8), clip.pictures.copy()
+        width, height = round(scale * WIDTH), round(scale * HEIGHT)
+        for beat in np.unique(beats):
+            shown = self.piece(self.random.choice(self.places), count=1).pictures[0]
+            planes = [cv2.resize(plane, (width, height), interpolation=cv2.INTER_AREA) for plane in shown]
+            pictures[beats == beat, :, 10 : 10 + height, 20 : 20 + width] = planes
+        return replace(clip, pictures=pictures)
+
+    def counter(self) -> Clip:
+        """Large digits on black."""
+        clip, beats = self._beats()
+        ink, start = np.zeros((len(beats), HEIGHT, WIDTH), np.uint8), self.random.randint(100, 900)
+        for picture, beat in zip(ink, beats, strict=True):
+            cv2.putText(picture, str(start + beat), (10, 115), cv2.FONT_HERSHEY_SIMPLEX, 4, (255,), 12)
+        return replace(clip, pictures=_mixed(_lit(clip, np.zeros(len(beats))).pictures, WHITE, ink / 255))
 
     def lamp(self) -> Clip:
         """It lights one part of the picture more than the rest."""
@@ -250,6 +291,8 @@ EDITS = {
     "Hard cuts at 3 to 8 uneven frames a second": _maker(Editor.slow_cut),
     "Hard cuts among repeated frames": _maker(Editor.repeating_cut),
     "Hard cuts inside black bars": _maker(Editor.boxed_cut),
+    "Hard cuts in a montage of shots of 3 to 12 frames": _maker(Editor.montage),
+    "Hard cuts from coloured lights to a screen": _maker(Editor.flickering_cut),
     "Fades through black or white": _maker(Editor.fade),
     "Fades at the start or end": _maker(Editor.end_fade),
     "Dissolves": _maker(Editor.dissolve),
@@ -257,6 +300,10 @@ EDITS = {
 DISTURBANCES = {
     "A flash": _maker(Editor.flash),
     "Flicker": _maker(Editor.flicker),
+    "A strobe": _maker(Editor.strobe),
+    "Coloured lights": _maker(Editor.coloured_lights),
+    "A screen that keeps changing": _maker(Editor.screen),
+    "A counter": _maker(Editor.counter),
     "A lamp switched on or off": _maker(Editor.lamp),
     "A change of exposure": _maker(Editor.exposure),
     "A whip pan": _maker(Editor.whip_pan),

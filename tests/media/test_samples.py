@@ -22,7 +22,8 @@ def test_each_sample_gives_its_expected_result(render, collection):
         assert len(made.starts_us) == expected["frames"], expected
         assert made.starts_us[-1] / 1e6 == pytest.approx(expected["last_frame_time"], abs=0.0006), expected
         assert made.size[0] / made.size[1] == pytest.approx(expected["display_aspect"], abs=0.001), expected
-        analysis.analyse(probe.read_source(made.folder, "source"), lambda share: None)
+        found = analysis.analyse(probe.read_source(made.folder, "source"), lambda share: None)
+        assert collection == "devices" or not found.shot_changes, expected  # some from devices are edited
         assert proxy.frame_starts(made.folder, proxy.PREVIEW) == made.starts_us, expected
 
 

@@ -153,6 +153,48 @@ def test_what_happens_within_a_take_is_no_shot_change(name):
     assert found(DISTURBED[name]()) == []
 
 
+def counter(beats):
+    """Ten bars show a number in binary."""
+    bits = beats[:, None] >> np.arange(WIDTH) * 10 // WIDTH & 1
+    return np.where(bits[:, None, None], plain(WHITE, len(beats)), BLACK)
+
+
+def coloured_lights(beats, seed=1):
+    lights = np.random.default_rng(0).uniform(16, 235, (beats.max() + 1, 3, 1, 1))
+    return mixed(shot(seed, len(beats)), lights[beats], 0.5)
+
+
+def screen(beats):
+    pictures = shot(1, len(beats), speed=0)
+    shown = np.concatenate([shot(seed + 2, 1) for seed in range(beats.max() + 1)])
+    pictures[:, :, 4:30, 8:54] = shown[beats, :, 4:30, 8:54]
+    return pictures
+
+
+def colour_strobe(beats):
+    return np.concatenate([plain([81, 90, 240], 1), plain([170, 166, 16], 1)])[beats % 2]
+
+
+@pytest.mark.parametrize("frames_a_beat", [1, 2, 3, 6])
+@pytest.mark.parametrize("flickering", [counter, coloured_lights, screen, colour_strobe])
+def test_footage_that_keeps_changing_abruptly_is_one_take(flickering, frames_a_beat):
+    assert found(flickering(np.arange(90) // frames_a_beat)) == []
+
+
+def test_the_cuts_around_and_between_flickering_shots_are_found():
+    beats = np.arange(42) // 3
+    pieces = shot(3), coloured_lights(beats, 4), coloured_lights(beats, 5), counter(beats + 21), shot(6)
+    assert found(*pieces) == cuts(40, 82, 124, 166)
+
+
+@pytest.mark.parametrize("bar_rows", [0, 6])
+@pytest.mark.parametrize("length", [3, 10])
+def test_a_quick_montage_keeps_its_cuts_even_between_bars_that_were_not_found(length, bar_rows):
+    pictures = np.concatenate([shot(seed, length) for seed in range(12)])
+    pictures[:, :, :bar_rows] = pictures[:, :, HEIGHT - bar_rows :] = BLACK
+    assert found(pictures) == cuts(*range(length, 12 * length, length))
+
+
 def test_a_caption_that_changes_while_the_scene_moves_on_is_no_cut():
     pictures = shot(1, speed=0)
     pictures[:, :, :8] = shot(2, speed=1)[:, :, :8]

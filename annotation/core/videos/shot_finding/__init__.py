@@ -8,6 +8,7 @@ from annotation.core.videos.bars import Bars
 from annotation.core.videos.shot_finding.cuts import find_cuts
 from annotation.core.videos.shot_finding.dissolves import find_dissolves
 from annotation.core.videos.shot_finding.fades import find_fades
+from annotation.core.videos.shot_finding.flicker import Flicker
 from annotation.core.videos.shot_finding.footage import Footage
 from annotation.core.videos.shots import ShotChange, Transition
 
@@ -21,14 +22,14 @@ def find_shot_changes(pictures: NDArray[np.uint8], frames: FrameTable, bars: Bar
     changes come in order, with at least one frame between any two.
     """
     footage = Footage(pictures, frames, bars)
-    cuts = find_cuts(footage)
+    cuts, flicker = find_cuts(footage), Flicker(footage)
     taken = np.zeros(len(frames) + 1, bool)
     changes = []
 
     def keep(found: list[ShotChange]) -> None:
         for change in found:
             touched = slice(change.end_frame, change.start_frame + 1)
-            if not taken[touched].any():
+            if not taken[touched].any() and not flicker.explains(change):
                 taken[touched] = True
                 changes.append(change)
 
