@@ -20,6 +20,7 @@ from annotation.adapters.videos import possible_originals
 from annotation.core.errors import InvalidInput, StoreFailure, ToolFailure
 from annotation.core.text import folded
 from annotation.models import Batch, IngestRecord, Job, Media, Project, Video
+from annotation.queries.videos.takes import awaits_splitting, shot_ranges, why_left_whole
 
 Status = IngestRecord.Status
 PREPARED = 1.0  # the progress just before a video is added, when no lock is held
@@ -92,18 +93,29 @@ def _add_video(record: IngestRecord, on_progress: queueing.OnProgress) -> None:
     with reading.on_this_machine(_location(record)) as source:
         label, advance = f"ingest-{record.pk}", lambda share: on_progress(0.99 * share)
         media = storing.prepare_media(source, label, advance, record.project, wanted=wanted)
+        if record.split_shots and _lacks_pictures_for_takes(record.project, media):
+            storing.restore_preview(media, source, label, advance)
     repair.repair_takes(media, lambda share: on_progress(0.99))
     on_progress(PREPARED)
     with transaction.atomic():
         media.refresh_from_db()
         video, new = publish(record, media)
-        _finish(record, status=Status.READY if new else Status.DUPLICATE, video=video)
+        remark = why_left_whole(video) if record.split_shots else ""
+        _finish(record, status=Status.READY if new else Status.DUPLICATE, video=video, reason=remark)
     if record.split_shots:
         planned = list(
             Job.objects.filter(kind=Job.Kind.TAKES, subject_id=video.pk).values_list("pk", flat=True)
         )
         take_making.make_takes(video.pk, lambda share: on_progress(0.99))
         Job.objects.filter(pk__in=planned, state=Job.State.QUEUED).delete()
+
+
+def _lacks_pictures_for_takes(project: Project, media: Media) -> bool:
+    """Whether its files were freed, here or by another project, and it is about to be split."""
+    if media.has_preview or media.has_proxy:
+        return False
+    video = Video.objects.filter(project=project, media=media).first()
+    return awaits_splitting(video) if video else bool(shot_ranges(media))
 
 
 def _location(record: IngestRecord) -> str:

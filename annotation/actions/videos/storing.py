@@ -17,6 +17,8 @@ from annotation.core.videos import shots
 from annotation.core.videos.split import is_held_out
 from annotation.models import FrameTimes, Media, Project
 
+CHANGED = "It changed while it was being read. Add it again once it is fully written."
+
 
 def prepare_media(
     source: Path,
@@ -84,6 +86,18 @@ def prepare_media(
             return media
 
 
+def restore_preview(media: Media, source: Path, label: str, on_progress: OnProgress) -> None:
+    """Makes a freed video's preview again from a linked file, and leaves the file where it is."""
+    with media_files.work_folder(label) as folder:
+        # From a copy, because the linked file could change under ffmpeg.
+        if media_files.copy_and_hash(source, folder / media_files.ORIGINAL) != media.pk:
+            raise InvalidInput(CHANGED)
+        with media_files.content_lock(media.pk):
+            media.refresh_from_db()
+            if not media.erased:
+                repair.repair_files(media, folder, on_progress, Holding(has_preview=True))
+
+
 def _refuse_if_changed(source: Path, before: reading.State) -> None:
     if reading.state(source) != before:
-        raise InvalidInput("It changed while it was being read. Add it again once it is fully written.")
+        raise InvalidInput(CHANGED)

@@ -16,7 +16,7 @@ from annotation.actions.pool import stages
 from annotation.actions.steering import attention
 from annotation.core.errors import Conflict, InvalidInput
 from annotation.core.text import counted
-from annotation.core.videos.takes import MAX_TAKES, checked, overlap
+from annotation.core.videos.takes import checked, overlap
 from annotation.models import AuditEntry, Job, Membership, Report, User, Video
 from annotation.models.videos import TakePlan
 from annotation.queries.videos import takes
@@ -30,15 +30,9 @@ def plan_shots(actor: User | None, video: Video, send: bool = False) -> bool:
     It leaves alone a video that has one shot, that people have worked on, or whose takes were chosen before.
     Without `send`, the caller runs `take_making.make_takes` itself after the commit.
     """
-    if (
-        takes.why_unsplittable(video)
-        or takes.plan_of(video)
-        or takes.answers_on([video.pk], with_triage=False)
-    ):
+    if takes.why_unsplittable(video) or not takes.awaits_splitting(video):
         return False
-    if not 0 < len(shots := takes.shot_ranges(video.footage)) <= MAX_TAKES:
-        return False
-    _store_plan(actor, video, shots, send)
+    _store_plan(actor, video, takes.shot_ranges(video.footage), send)
     return True
 
 

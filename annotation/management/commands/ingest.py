@@ -129,6 +129,8 @@ class Command(ProjectCommand):
             was_added = found.record.status != Status.WAITING  # by an earlier run
             video, status = record.video, Status.DUPLICATE if was_added else record.status
             lines = _video_lines(video, status) if found.record.split_shots else [_video_line(video, status)]
+            if record.reason and video.hold != Video.Hold.SPLIT:
+                self.tell(printable(f"{found.shown}: {record.reason}"))
         for line in ({"file": found.shown, **about} for about in lines):
             self.say(json.dumps(line) if self._as_json else _sentence(line))
         if self._bar.disable:  # not a terminal

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from annotation.core.videos.shots import shots_between
-from annotation.core.videos.takes import take_hash, take_name
+from annotation.core.videos.takes import MAX_TAKES, take_hash, take_name
 from annotation.models import Assignment, Kind, Media, Project, Video
 from annotation.models.videos import TakePlan
 from annotation.queries.steering.attention import flagged_videos
@@ -96,6 +96,26 @@ def why_unsplittable(video: Video) -> str:
         return f"It was {video.hold}, so its takes cannot be changed until an admin puts it back."
     if not video.has_files or not (video.footage.has_preview or video.footage.has_proxy):
         return "Its files are not in storage. Add the video again first."
+    return ""
+
+
+def awaits_splitting(video: Video) -> bool:
+    """Whether it has shots at which it may be split without a person's say, given its files."""
+    return bool(shot_ranges(video.footage)) and not plan_of(video) and not why_left_whole(video)
+
+
+def why_left_whole(video: Video) -> str:
+    """Why only a person may split a video that has several shots. Empty for any other video."""
+    if video.hold == Video.Hold.SPLIT or not shot_ranges(video.footage):
+        return ""
+    if video.withdrawn:
+        return f"It is not split, because it was {video.hold}."
+    if plan := plan_of(video):
+        return "" if plan.ranges else "It is not split, because someone made it whole again."
+    if answers_on([video.pk], with_triage=False):
+        return "It is not split, because people have worked on it."
+    if len(shot_ranges(video.footage)) > MAX_TAKES:
+        return f"It is not split, because it has more than {MAX_TAKES:,} shots."
     return ""
 
 

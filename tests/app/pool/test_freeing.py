@@ -145,3 +145,22 @@ def test_a_backup_of_a_pool_restores_whole(transactional_db, share, tmp_path, me
     assert restore(tmp_path / "backup", media).missing == []
     assert (stored(a), stored(b), findings()) == (LEFT, PREVIEWED, [])
     assert list(Video.objects.filter(freed=True)) == [a]
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("elsewhere", [False, True], ids=["same-project", "another-project"])
+def test_linking_a_freed_video_again_splits_it_and_leaves_single_shots_freed(team, share, elsewhere):
+    edited, single = (add(team, fill(share, "edited", "b"), **POOL)[name] for name in ("edited", "b"))
+    say(team.ana, edited, SINGLE), say(team.ana, single, SINGLE)
+    free(team)
+    team = Team("other") if elsewhere else team
+    add(team, share, link=True, triage=True, split_shots=True)
+    takes = team.project.videos.filter(parent__media=edited.media)
+    assert [(take.stage, take.hold, stored(take)) for take in takes] == [("triage", "", PREVIEWED)] * 2
+    assert (stored(edited), stored(single), findings()) == (PREVIEWED, LEFT, [])
+
+
+def test_adding_a_video_again_says_why_it_is_not_split(team, share):
+    mark(team, add(team, fill(share, "edited"))["edited"])
+    assert list(add(team, share, split_shots=True)) == ["edited"]
+    assert "not split, because people have worked on it" in team.lead.page("add/")
