@@ -12,6 +12,8 @@ class FilterSet(models.Model):
     # As in `core.pool.filters.Settings`, except that the model's threshold is `Batch.threshold`. A filter
     # that was undone stays, switched off, so that a default is never set a second time.
     settings = models.JSONField(default=dict)
+    # The filter of black and frozen videos is on by default, so it spares those that are not `Video.pooled`.
+    blank_by_default = models.BooleanField(default=False)
 
     class Meta:
         constraints = [

@@ -134,6 +134,7 @@ class Video(models.Model):
     screening = models.CharField(max_length=16, choices=Screening, blank=True)
     screened_by = models.ForeignKey("Prelabel", models.PROTECT, null=True, related_name="+")
     filtered_by = models.CharField(max_length=24, blank=True)  # a name in `core.pool.filters.TITLES`
+    pooled = models.BooleanField(default=False)  # it was linked, or added for triage
     generated = models.BooleanField(default=False)  # it is only ever rated
     freed = models.BooleanField(default=False)  # if it is put back, it must get its files again first
     erased_at = models.DateTimeField(null=True)

@@ -22,6 +22,7 @@ def change(admin: Membership, batch: Batch | None, **settings: Any) -> None:
         if others := {name: value for name, value in settings.items() if name != MODEL}:
             stored, _ = FilterSet.objects.get_or_create(project=admin.project, batch=batch)
             stored.settings |= others
+            stored.blank_by_default &= bool(stored.settings.get(BLANK))
             stored.save()
         audit.record(admin.user, "changed-filters", admin.project, batch=batch and batch.name, **settings)
         job = queueing.renew(Job.Kind.FILTERS, admin.project_id, admin.project_id)
@@ -34,10 +35,10 @@ def check_scope(batch: Batch | None, settings: Settings) -> None:
 
 
 def add_default(batch: Batch) -> None:
-    """Has a pool's batch reject what is entirely black or frozen, unless an admin has undone that."""
+    """Has a batch reject its pooled videos that are entirely black or frozen, unless an admin has chosen."""
     stored, _ = FilterSet.objects.get_or_create(project_id=batch.project_id, batch=batch)
     if BLANK not in stored.settings:
-        stored.settings[BLANK] = True
+        stored.settings[BLANK] = stored.blank_by_default = True
         stored.save()
 
 

@@ -70,6 +70,7 @@ def publish(record: IngestRecord, media: Media) -> tuple[Video, bool]:
         "folder": record.folder,
         "search_text": folded(f"{record.folder}/{record.name}"),
         "freed": not (media.has_preview or media.has_proxy),  # by another project
+        "pooled": record.link or record.triage,
     }
     video, new = Video.objects.get_or_create(project=project, media=media, defaults=values)
     if new:
@@ -79,7 +80,7 @@ def publish(record: IngestRecord, media: Media) -> tuple[Video, bool]:
     if record.split_shots:
         takes.plan_shots(record.added_by, video)
     if new:
-        if record.link or record.triage:
+        if video.pooled:
             filters.add_default(batch)
         stages.admit(video, record.triage)
     stages.move_on(media)

@@ -108,6 +108,7 @@ def _publish(parent: Video, media: Media) -> None:
         folder=parent.folder,
         search_text=folded(f"{parent.folder}/{name}"),
         batch=parent.batch,
+        pooled=parent.pooled,
         rank=batches.RANKS[parent.batch.pace] if parent.batch else parent.rank,
         **inheritance.fields_of(parent),
     )

@@ -81,6 +81,8 @@ class Pool:
     measures: dict[str, Values]
     copies: Sequence[Copy] = ()  # in the order of their worse videos, from the best down
     matches: dict[str, Mask] = field(default_factory=dict)  # by a condition on metadata
+    # Added plainly to a batch whose BLANK filter is on only by default. That filter leaves them alone.
+    spared: Mask | None = None
 
     def within(self, batch_id: int) -> Mask:
         return self.open if batch_id == EVERY_BATCH else self.open & (self.batches == batch_id)
@@ -121,7 +123,10 @@ def rejections(pool: Pool, scopes: Scopes) -> dict[str, Mask]:
     for batch_id, settings in scopes.items():
         for name, value in settings.items():
             if is_on(value) and name != DUPLICATE:
-                found[name] |= _failing(pool, name, value) & pool.within(batch_id)
+                failing = _failing(pool, name, value) & pool.within(batch_id)
+                if name == BLANK and batch_id != EVERY_BATCH and pool.spared is not None:
+                    failing &= ~pool.spared
+                found[name] |= failing
     limits = duplicate_limits(pool, scopes)
     if np.isfinite(limits).any():
         found[DUPLICATE] = duplicate_shares(pool, any_of(found), limits)[0] > limits

@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import Count, F, Q, QuerySet
 
 from annotation.core.pool.filters import (
+    BLANK,
     DUPLICATE,
     EVERY_BATCH,
     METADATA,
@@ -139,11 +140,14 @@ def load(project_id: int, video_ids: Ids = None, scopes: Scopes | None = None) -
         "batch",
         "screened_by",
         "media__held_out",
+        "pooled",
         *(f"media__{name}" for name in NUMBERS),
         *TEXTS,
     )
     rows = sorted(videos.values_list(*fields))
-    pks, batches, screened_by, held_out, *columns = zip(*rows, strict=True) if rows else [()] * len(fields)
+    pks, batches, screened_by, held_out, pooled, *columns = (
+        zip(*rows, strict=True) if rows else [()] * len(fields)
+    )
     numbers = {name: np.array(column, float) for name, column in zip(NUMBERS, columns, strict=False)}
     texts = dict(zip(TEXTS, (np.array(column, object) for column in columns[len(NUMBERS) :]), strict=True))
     ids = np.array(pks, np.int64)
@@ -164,6 +168,10 @@ def load(project_id: int, video_ids: Ids = None, scopes: Scopes | None = None) -
         **{name: numbers[name] for name in ("darkness", "blur", "frozen", "motion")},
     }
     pool = Pool(ids, np.array([pk or EVERY_BATCH for pk in batches], np.int64), held | waiting, measures)
+    if needs(BLANK) and not all(pooled):
+        by_default = FilterSet.objects.filter(project=project_id, blank_by_default=True)
+        pool.spared = np.isin(pool.batches, list(by_default.values_list("batch", flat=True)))
+        pool.spared &= ~np.array(pooled, bool)
     pool.copies = _copies(pool, texts, pairs) if pairs else []
     return StoredPool(project_id, video_ids, pool, texts, list(screened_by), chances, held)
 

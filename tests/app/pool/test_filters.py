@@ -194,6 +194,20 @@ def test_a_take_is_not_rejected_for_matching_its_parent_or_a_rejected_copy_of_it
     assert rejected() == {"copy": "max_duplicate"}
 
 
+def test_the_default_filter_spares_what_was_added_plainly_to_the_same_batch(team):
+    batch = add(team, "before", triage=False, **BLACK).batch_id
+    add(team, "pooled", **BLACK), add(team, "after", triage=False, **BLACK)
+    apply(team, batch=batch, blank=True, min_length=1)  # as the page sends it
+    assert rejected() == {"pooled": "blank"}
+    assert preview(team, batch=batch, blank=True)["filters"]["blank"]["alone"] == 1
+    apply(team, blank=True)
+    assert len(rejected()) == 3
+    apply(team, blank=False)
+    assert rejected() == {"pooled": "blank"}
+    apply(team, batch=batch, blank=False), apply(team, batch=batch, blank=True)
+    assert len(rejected()) == 3
+
+
 def test_metadata_rejects_too_even_when_it_comes_after_the_video(team):
     early, late, _ = (add(team, name) for name in ("early", "late", "plain"))
     describe(early, uploader="Adverts Ltd")
