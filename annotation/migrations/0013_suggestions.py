@@ -12,4 +12,14 @@ class Migration(migrations.Migration):
             name="breaks_tie",
             field=models.BooleanField(default=False),
         ),
+        migrations.AddField(
+            model_name="filterset",
+            name="blank_by_default",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="video",
+            name="pooled",
+            field=models.BooleanField(default=False),
+        ),
     ]
