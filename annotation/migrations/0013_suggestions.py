@@ -18,6 +18,11 @@ class Migration(migrations.Migration):
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
+            model_name="fingerprint",
+            name="failed_on",
+            field=models.TextField(blank=True),
+        ),
+        migrations.AddField(
             model_name="video",
             name="pooled",
             field=models.BooleanField(default=False),

@@ -9,6 +9,8 @@ class Fingerprint(models.Model):
     media = models.OneToOneField(Media, models.CASCADE, primary_key=True, related_name="fingerprint")
     packed = models.BinaryField(blank=True)
     pending = models.BooleanField(default=False)  # stored, but not yet searched for near-duplicates
+    # The size and the time of change of a stored file that could not be decoded. It stays pending.
+    failed_on = models.TextField(blank=True)
 
 
 class FingerprintKey(models.Model):

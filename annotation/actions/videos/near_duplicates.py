@@ -41,7 +41,9 @@ def record(media: Media, packed: bytes, new: bool) -> None:
     with transaction.atomic():
         # If the job is running for a second time, the file may have been used since the first.
         new = new and not Fingerprint.objects.filter(media=media, pending=False).exists()
-        Fingerprint.objects.update_or_create(media=media, defaults={"packed": packed, "pending": True})
+        Fingerprint.objects.update_or_create(
+            media=media, defaults={"packed": packed, "pending": True, "failed_on": ""}
+        )
     _index(media, unpack(packed))
     shares = find(packed)
     # A take is no copy of its parent, or of its parent's other takes.
@@ -59,8 +61,12 @@ def record(media: Media, packed: bytes, new: bool) -> None:
 
 
 def catch_up(project_id: int, on_progress: OnProgress) -> None:
-    """Records the project's files that have no fingerprint, or for which `record` was interrupted."""
-    unfinished = Media.objects.filter(Q(fingerprint__isnull=True) | Q(fingerprint__pending=True))
+    """Records the project's files that have no fingerprint, or for which `record` was interrupted.
+
+    A freed file is passed over until it has its pictures again, and a damaged one until it has been replaced.
+    """
+    is_stored = Q(has_proxy=True) | Q(has_preview=True)
+    unfinished = Media.objects.filter(Q(is_stored, fingerprint__isnull=True) | Q(fingerprint__pending=True))
     waiting = list(unfinished.filter(videos__project=project_id).values_list("pk", flat=True))
     for done, sha256 in enumerate(waiting, 1):
         with media_files.content_lock(sha256):
@@ -102,9 +108,16 @@ def _index(media: Media, pictures: Pictures) -> None:
 
 def _fingerprint_stored(media: Media) -> bytes | None:
     """Returns None for a lost or damaged proxy or preview, which must not stop the other videos."""
+    earlier = Fingerprint.objects.filter(media=media).first()
+    if earlier and earlier.packed:  # only the search was interrupted
+        return bytes(earlier.packed)
     name = media_files.media_name(media.pk, playable(media))
-    if media_files.exists(name):
-        with media_files.work_folder("fingerprint") as folder, suppress(small_pictures.Undecodable):
-            video, size = media_files.fetch(name, folder), (media.width, media.height)
-            return analysis.fingerprint_stored(video, frame_table(media.pk), size, folder)
+    files = media_files.listing(media_files.media_name(media.pk, ""))
+    state = next((f"{one.size_bytes} {one.changed_s}" for one in files if one.name == name), None)
+    if state is None or (earlier and earlier.failed_on == state):
+        return None
+    with media_files.work_folder("fingerprint") as folder, suppress(small_pictures.Undecodable):
+        video, size = media_files.fetch(name, folder), (media.width, media.height)
+        return analysis.fingerprint_stored(video, frame_table(media.pk), size, folder)
+    Fingerprint.objects.update_or_create(media=media, defaults={"pending": True, "failed_on": state})
     return None

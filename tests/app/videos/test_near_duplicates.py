@@ -171,6 +171,24 @@ def test_catching_up_joins_older_near_duplicates_and_passes_over_lost_proxies(
         near_duplicates.catch_up(team.project.pk, progress.append)
 
 
+def test_catching_up_tries_a_damaged_or_freed_file_again_only_once_it_is_back(team, tmp_path, monkeypatch):
+    damaged, freed = unrecorded(team), unrecorded(team, held_out=True)
+    store_numbered(damaged, tmp_path / "clip.mp4"), store_proxy(damaged, b"not a video")
+    Media.objects.filter(pk=freed.media_id).update(has_proxy=False)
+    progress = []
+    near_duplicates.catch_up(team.project.pk, progress.append)
+    with monkeypatch.context() as patch:
+        patch.setattr(near_duplicates.analysis, "fingerprint_stored", lambda *given: 1 / 0)
+        near_duplicates.catch_up(team.project.pk, progress.append)
+    assert progress == [1, 1]
+
+    for video in (damaged, freed):
+        store_numbered(video, tmp_path / "clip.mp4")
+    Media.objects.update(has_proxy=True)
+    near_duplicates.catch_up(team.project.pk, progress.append)
+    assert sides(damaged, freed) == [True, True]
+
+
 def test_catching_up_finishes_a_recording_that_was_interrupted(team, tmp_path, monkeypatch):
     videos = [unrecorded(team, held_out) for held_out in (True, False)]
     for video in videos:
