@@ -21,11 +21,11 @@ TECHNICAL = re.compile(
     r"|display_id|fulltitle|duration_string|webpage_url_basename|playable_in_embed|playlist_autonumber|n_entries"
 )
 # Any other address may lead to the stream itself, and may be signed in a way that cannot be recognised.
-PAGES = ("webpage_url", "uploader_url", "channel_url", "playlist_webpage_url", "license", "license_url")
+PAGES = ("webpage_url", "uploader_url", "channel_url", "playlist_webpage_url", "licence", "licence_url")
 SOURCE_KEYS = {
     "source": ("title",),
     "url": ("webpage_url",),
-    "licence": ("license",),
+    "licence": ("licence",),
     "credit": ("uploader", "channel", "creators", "creator"),
 }
 LISTS = ("playlist", "multi_video")

@@ -96,8 +96,8 @@ def queue_found(
 ) -> Iterator[list[Found]]:
     """Queues the new files, and yields them in chunks together with those that an earlier run has queued.
 
-    A table describes the files that have been queued, so the tables come last. Those of a pool are read at
-    once, and if the pool is small, before any of its videos.
+    A table describes the files that have been queued, so the tables come last. They are read at once, and
+    not in their turn, because a video's group must be known before people work on it.
     """
     tables, has_new_files = list[Found](), False
     for chunk, is_last in _in_chunks(iter(found)) if options else [(list(found), True)]:
@@ -107,12 +107,15 @@ def queue_found(
         if is_last:  # a table that was read before may describe the new files
             files += map(_read_again, tables) if has_new_files else tables
         records = [one.record for one in files if one.is_new]
-        if not (options and is_last):
-            queue_files(project, records, send)
+        unread = list(filter(ingest.may_be_table, records))
+        _take_over_readings(project, unread)
+        unsaved = [record for record in records if record.pk is None]
+        if options and is_last:  # their jobs follow the tables, so a small pool's videos never lack theirs
+            long_writes.in_steps(unsaved, IngestRecord.objects.bulk_create)
         else:
-            long_writes.in_steps(records, IngestRecord.objects.bulk_create)
-            for table in filter(ingest.may_be_table, records):
-                ingest.read_table(table)
+            queue_files(project, unsaved, send)
+        for table in unread:
+            ingest.read_table(table)
         unqueued = [one.record for one in files if is_last or not one.is_new]
         unfinished = [record.pk for record in unqueued if record.status == Status.WAITING]
         resume = partial(queueing.resume, Job.Kind.INGEST, project.pk, send=send)
@@ -202,6 +205,22 @@ def _read_again(table: Found) -> Found:
     if not table.is_new and table.record.status == Status.SOURCES:
         table.record.pk, table.record.status = None, Status.WAITING
     return table._replace(is_new=table.record.pk is None)
+
+
+def _take_over_readings(project: Project, tables: list[IngestRecord]) -> None:
+    """Gives each table that was read before its earlier record, so that it is listed once."""
+    if not tables:
+        return
+    read = project.ingest_records.filter(status=Status.SOURCES).exclude(name__iendswith=".json")
+    earlier = {bytes(path): pk for path, pk in read.order_by("id").values_list("path", "pk")}
+    fresh = ("status", "reason", "size_bytes", "changed_ns", "added_by", "root", *asdict(COPY))
+
+    def take_over(table: IngestRecord) -> None:
+        table.pk = earlier[bytes(table.path)]
+        IngestRecord.objects.bulk_update([table], fresh)
+        queueing.resume(Job.Kind.INGEST, project.pk, [table.pk], send=False)  # in case this run is stopped
+
+    long_writes.one_by_one([table for table in tables if bytes(table.path) in earlier], take_over)
 
 
 def _in_chunks(found: Iterator[Found]) -> Iterator[tuple[list[Found], bool]]:

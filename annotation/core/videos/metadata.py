@@ -28,7 +28,8 @@ IS, AT_LEAST, AT_MOST = "=", ">=", "<="
 
 def key_of(heading: str) -> str:
     """One spelling for "View count", "view-count" and "view_count". A spreadsheet never runs it."""
-    return re.sub(r"[\s!-/:-@\[-`{-~\ufffd]+", "_", folded(heading))[:MAX_KEY_CHARACTERS].strip("_")
+    key = re.sub(r"[\s!-/:-@\[-`{-~\ufffd]+", "_", folded(heading))[:MAX_KEY_CHARACTERS].strip("_")
+    return re.sub(r"(?<![^_])license(?=s?(_|$))", "licence", key)  # yt-dlp spells it the American way
 
 
 def members(value: Value) -> list[Single]:

@@ -52,6 +52,22 @@ def test_a_faulty_table_is_refused_with_its_row_and_stops_no_video(team, tmp_pat
     assert IngestRecord.objects.get(status="refused").reason.startswith("row 2: The url must start with http")
 
 
+@pytest.mark.parametrize("options", [folders.COPY, folders.Options(link=True)], ids=["copied", "linked"])
+def test_a_table_is_read_before_its_videos_and_is_listed_once_however_often(team, tmp_path, options):
+    (tmp_path / "credits.csv").write_text("name,licence\na,CC0\nb,MIT\n")
+    for number, name in enumerate("abc"):
+        numbered(tmp_path / f"{name}.mp4", 10 + number)
+        if name == "c":
+            (tmp_path / "credits.csv").write_text("name,License\na,CC0\nb,MIT\nc,CC BY\n")
+        folders.queue_folder(team.project, tmp_path, options)
+        assert IngestRecord.objects.get(name="credits.csv").status == "sources"
+        run_jobs()
+    assert folders.queue_folder(team.project, tmp_path, options) == (0, 4)
+    assert IngestRecord.objects.get(name="credits.csv").reason == "It describes 3 files."
+    assert licences(team) == {"/a.mp4": "CC0", "/b.mp4": "MIT", "/c.mp4": "CC BY"}
+    assert list(team.project.metadata_keys.values_list("name", flat=True)) == ["licence"]
+
+
 def test_the_downloaded_table_imports_again_and_never_overrides_the_form(team):
     typed, _ = team.video("=one.mp4"), team.video("two.mp4")
     assert "http://" in team.lead.page(f"/videos/{typed.uuid}/source/", {"url": "javascript:alert(1)"})

@@ -30,7 +30,7 @@ def test_an_info_file_gives_what_describes_the_video_and_no_secret():
         "description": "Fish at noon.\nOur stream:",
         "uploader": "Zoë's Zoo",
         "webpage_url": "https://films.test/watch?v=abc123",
-        "license": "CC BY 3.0",
+        "licence": "CC BY 3.0",
         "upload_date": "20240131",
         "view_count": 1200,
         "is_live": False,
