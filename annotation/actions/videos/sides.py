@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from annotation.actions import triage
 from annotation.models import Media, Video
-from annotation.queries.videos.sides import batches, is_untouched, related_to
+from annotation.queries.videos.sides import batches, is_untouched, related_to, saw_suggestion
 
 
 def join(sha256: str, others: Collection[str], may_follow: bool) -> bool:
@@ -42,9 +42,23 @@ def set_group(video: Video, name: str) -> None:
         return
     if key and video.media_id:
         member = Video.objects.filter(group_key=key, media__isnull=False).values_list("media", flat=True)[:1]
-        join(video.media_id, list(member), may_follow=True)
+        for other in member:
+            _spare_suggested(video.media_id, other)
+            join(video.media_id, [other], may_follow=True)
     own.update(group_key=key)
     video.group_key = key
+
+
+def _spare_suggested(sha256: str, member: str) -> None:
+    """Moves a held-out group that nobody has worked on to the side of a file that had a suggestion shown.
+
+    A table can be read after work has begun, and that file's answers would not be blind on the test side.
+    """
+    sides = dict(Media.objects.filter(pk__in=[sha256, member]).values_list("pk", "held_out"))
+    if sides[sha256] or not sides[member]:
+        return
+    if saw_suggestion(related_to([sha256])) and is_untouched(group := related_to([member])):
+        _move(group, held_out=False)
 
 
 def _move(hashes: set[str], held_out: bool) -> None:

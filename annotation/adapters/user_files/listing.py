@@ -13,7 +13,7 @@ from annotation.adapters.storage import media_files
 from annotation.adapters.user_files import reading
 from annotation.adapters.user_files.reading import State
 from annotation.adapters.videos import PREVIEW_SUFFIXES, possible_originals
-from annotation.core.videos.downloads import leftovers
+from annotation.core.videos.downloads import INFO_JSON, leftovers
 
 SYSTEM_LITTER = {".ds_store", "thumbs.db", "desktop.ini"}
 COMPANIONS = (".llc", ".thm")  # LosslessCut's projects, and cameras' thumbnails
@@ -48,7 +48,7 @@ def files_to_add(root: str, may_read: MayRead | None = None, head_start: bool = 
     `may_read` is asked about each symbolic link. With `head_start`, the first videos of a very large folder
     come before the rest of it has been read, and so not in name order.
     """
-    present, given = set[str](), set[str]()
+    present, given, beside = set[str](), set[str](), set[str]()
 
     def is_preview(location: str) -> bool:
         is_suspect = location.lower().endswith(PREVIEW_SUFFIXES)
@@ -59,11 +59,13 @@ def files_to_add(root: str, may_read: MayRead | None = None, head_start: bool = 
         if not is_whole:
             first = [entry for entry in files if _is_surely_a_video(entry)]
             given = {entry.location for entry in first}
+            # Their .info.json files must not wait for their turn among all the others.
+            beside = {entry.location.rpartition(".")[0] + INFO_JSON for entry in first}
             yield from first
             continue
         present.update(posixpath.normpath(entry.location.lower()) for entry in files)
         left = leftovers([entry.name for entry in files])
-        for entry in files:
+        for entry in sorted(files, key=lambda entry: entry.location not in beside):
             is_companion = entry.location.lower().endswith(COMPANIONS) or is_preview(entry.location)
             if not is_companion and entry.name not in left and entry.location not in given:
                 yield entry

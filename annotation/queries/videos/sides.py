@@ -36,6 +36,12 @@ def is_untouched(hashes: Iterable[str]) -> bool:
     return not any(Video.objects.filter(used, media__in=some).exists() for some in batches(hashes))
 
 
+def saw_suggestion(hashes: Iterable[str]) -> bool:
+    """Whether anyone was shown a model's suggestion for one of these files, answered or not."""
+    shown = Assignment.objects.filter(Q(prelabel__isnull=False) | Q(shown__isnull=False))
+    return any(shown.filter(item__video__media__in=some).exists() for some in batches(hashes))
+
+
 def batches(values: Iterable[T]) -> Iterator[list[T]]:
     """Lists that are short enough for one query."""
     rest = iter(values)

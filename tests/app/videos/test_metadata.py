@@ -2,21 +2,24 @@ import csv
 import io
 import json
 import random
-from itertools import permutations
+from itertools import permutations, takewhile
 
 import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
 from annotation.actions.exports import exporting
-from annotation.actions.videos import folders, ingest, metadata, sources
+from annotation.actions.segmenters import segmenter_versions
+from annotation.actions.videos import folders, ingest, metadata, near_duplicates, sources
+from annotation.adapters.user_files import listing
 from annotation.core.errors import InvalidInput
 from annotation.core.text import folded
 from annotation.core.videos.metadata import as_text, read_condition, satisfies
-from annotation.models import IngestRecord, Video, VideoMetadata, WaitingRow
+from annotation.models import Assignment, IngestRecord, Item, Prelabel, Video, VideoMetadata, WaitingRow
 from annotation.queries.videos.video_list import find_videos
 from tests.app.conftest import run_jobs, unfilmed
 from tests.app.labelling import accepted, final, finish, refused
+from tests.app.triaging import SINGLE, pooled, say
 from tests.app.videos.test_ingest import add_files
 from tests.app.videos.test_sources import send
 from tests.support.clips import numbered
@@ -157,6 +160,34 @@ def test_a_held_out_video_that_someone_has_answered_holds_out_its_group(team):
     accepted(team.ana.send(team.ana.claim(video=str(second.uuid)), boundaries=[50]))
     accepted(send(team, "name,group\na,1\nb,1"))
     assert [Video.objects.get(pk=video.pk).held_out for video in (first, second)] == [True, True]
+
+
+def test_a_late_group_never_holds_out_a_video_whose_suggestion_is_on_screen_if_it_can_help_it(team):
+    videos = [arrive(offered(team, f"{name}.mp4"), held_out=name == "a") for name in "abc"]
+    version = segmenter_versions.active(team.project.pk)
+    shown = Prelabel.objects.create(video=videos[2], segmenter=version, frames=[], times_us=[])
+    Assignment.objects.filter(pk=team.ana.claim(video=str(videos[2].uuid))["id"]).update(prelabel=shown)
+    accepted(send(team, "name,group\na,1\nb,1\nc,1"))
+    assert [video.held_out for video in Video.objects.all()] == [False] * 3
+
+
+def test_a_late_group_has_three_people_triage_a_video_that_one_had_rejected(team):
+    first, rejected = pooled(team, "a"), pooled(team, "b")
+    near_duplicates.hold_out(first.media)
+    say(team.ana, rejected, SINGLE)
+    accepted(send(team, "name,group\na,1\nb,1"))
+    item = Item.objects.get(video=rejected.pk, kind="triage")
+    assert (item.video.held_out, item.video.stage, item.slots, item.missing) == (True, "triage", 3, 2)
+
+
+def test_the_info_files_of_a_large_folders_first_videos_follow_them_at_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(listing, "HEAD_START", 31)  # more than half, so that some are videos
+    for number in range(30):
+        (tmp_path / f"{number}.mp4").touch(), (tmp_path / f"{number}.info.json").touch()
+    names = [entry.name for entry in listing.files_to_add(str(tmp_path), head_start=True)]
+    first = list(takewhile(lambda name: name.endswith(".mp4"), names))
+    assert set(names[len(first) : 2 * len(first)]) == {name.replace("mp4", "info.json") for name in first}
+    assert (bool(first), len(names), len(set(names))) == (True, 60, 60)
 
 
 @pytest.mark.long
