@@ -1,6 +1,7 @@
 import tempfile
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -42,6 +43,17 @@ def test_a_linked_file_is_measured_as_its_stored_proxy_is(tmp_path, bars):
     assert np.abs(unpack(linked.fingerprint).astype(int) - unpack(stored.fingerprint)).max() <= 3
     assert unpack(linked.fingerprint)[:, :8].mean() > 40  # the top row is picture, and not a bar
     assert vars(linked.quality) == pytest.approx(vars(stored.quality), rel=0.1, abs=0.03)
+
+
+def test_the_filmstrip_from_the_proxys_pass_looks_like_one_made_from_the_proxy(tmp_path):
+    tagged = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709"
+    folder, found = analysed(tmp_path, f"{CUT},{tagged}", with_proxy=True)
+    quick = cv2.imread(folder / proxy.FILMSTRIP).astype(int)
+    assert proxy.make_filmstrip(folder / proxy.PROXY, found.frames, SIZE, folder) == found.filmstrip
+    errors = quick - cv2.imread(folder / proxy.FILMSTRIP)
+    assert np.abs(errors).mean() < 5
+    assert np.abs(errors[40:60, 26:38].mean(axis=(0, 1))).max() < 4  # a wrong matrix changes the green bar
+    assert cuts(found) == [50]
 
 
 def test_making_a_filmstrip_is_never_silent(tmp_path, monkeypatch):

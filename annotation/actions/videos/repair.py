@@ -84,6 +84,8 @@ def _render_again(media: Media, folder: Path, parts: list[str], on_progress: OnP
         if parts == [proxy.PROXY]:
             frames, filmstrip = proxy.make_proxy(tried, on_progress), media.filmstrip
         else:
+            if proxy.PROXY in parts and proxy.PREVIEW in parts:  # one pass makes only one of the two
+                analysis.analyse(tried, on_progress)
             made = analysis.analyse(tried, on_progress, with_proxy=proxy.PROXY in parts)
             frames, filmstrip = made.frames, made.filmstrip
         if frames.lengths_us() == frame_table(media.pk).lengths_us():

@@ -26,16 +26,14 @@ class Analysis:
 
 
 def analyse(source: Source, on_progress: Callable[[float], object], with_proxy: bool = False) -> Analysis:
-    """Writes PREVIEW, FILMSTRIP and POSTER into the source's folder.
-
-    `with_proxy` adds PROXY, and then the preview is a quick and large one that is not meant to be kept.
-    """
+    """Writes FILMSTRIP, POSTER and either PROXY or PREVIEW into the source's folder."""
     size = source.streams.display_size
     further = small_pictures.outputs(size, source.packets.shown, source.expected_us)
     if with_proxy:
-        frames = proxy.make_proxy(source, on_progress, [preview.beside_proxy(source, further)])
-    else:
-        frames = preview.make(source, on_progress, further)
+        shrunk = preview.unwritten(size, [*further, proxy.tiles_output(source)])
+        frames = proxy.make_proxy(source, on_progress, [shrunk])
+        return _conclude(source.folder / proxy.TILES, frames, size, source.folder)
+    frames = preview.make(source, on_progress, further)
     return _conclude(source.folder / proxy.PREVIEW, frames, size, source.folder)
 
 

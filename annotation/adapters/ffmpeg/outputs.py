@@ -10,7 +10,7 @@ from annotation.adapters.ffmpeg.decoding import as_arguments
 class Output:
     name: str
     filters: str
-    options: Mapping[str, object]
+    options: Mapping[str, object] | None  # None writes no file, and only feeds the further outputs
     further: Sequence["Output"] = ()  # those that start from this one's pictures
 
     def arguments(self, stream: str, sound: Sequence[str] = ()) -> list[str]:
@@ -20,10 +20,13 @@ class Output:
     def _graph(self) -> str:
         if not self.further:
             return f"{self.filters}[{self.name}]"
-        copies = "".join(f"[for_{output.name}]" for output in self.further)
+        copies = [] if self.options is None else [f"[{self.name}]"]
+        copies += [f"[for_{output.name}]" for output in self.further]
         rest = ";".join(f"[for_{output.name}]{output._graph()}" for output in self.further)
-        return f"{self.filters},split={1 + len(self.further)}[{self.name}]{copies};{rest}"
+        return f"{self.filters},split={len(copies)}{''.join(copies)};{rest}"
 
     def _files(self, sound: Sequence[str] = ()) -> list[str]:
-        own = ["-map", f"[{self.name}]", *sound, *as_arguments(self.options), self.name]
-        return own + [word for output in self.further for word in output._files()]
+        rest = [word for output in self.further for word in output._files()]
+        if self.options is None:
+            return rest
+        return ["-map", f"[{self.name}]", *sound, *as_arguments(self.options), self.name, *rest]

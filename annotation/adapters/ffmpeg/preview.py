@@ -37,11 +37,9 @@ def make(source: Source, on_progress: Callable[[float], object], further: Sequen
     return proxy.transcode(source, output, on_progress, decoder=decoder)
 
 
-def beside_proxy(source: Source, further: Sequence[Output]) -> Output:
-    """A video that has a proxy keeps no preview. This one only gives its filmstrip, so it is made quickly."""
-    quick = proxy.ENCODER | {"preset": "ultrafast", "crf": 24, "threads": 1}
-    options = proxy.picture_options(source.packets.final_length_us, quick)
-    return Output(proxy.PREVIEW, shrinking(source.streams.display_size), options, further)
+def unwritten(size: tuple[int, int], further: Sequence[Output]) -> Output:
+    """Gives the `further` outputs of a proxy pictures of the size that they would get from a preview."""
+    return Output("shrunk", shrinking(size), None, further)
 
 
 def cut(

@@ -22,6 +22,7 @@ RENDITION = PROXY, FILMSTRIP, POSTER = "proxy.mp4", "filmstrip.jpg", "poster.jpg
 # A small, silent video with the proxy's frames. Triage plays it.
 PREVIEW = "preview.mp4"
 PREVIEW_RENDITION = PREVIEW, FILMSTRIP, POSTER
+TILES = "tiles.mp4"
 
 # Frequent keyframes and no B-frames let a browser seek to any frame within one screen refresh.
 KEYFRAME_INTERVAL = 8
@@ -165,8 +166,16 @@ def plan_filmstrip(frames: FrameTable, size: tuple[int, int]) -> Filmstrip:
     return Filmstrip(every=every, tiles=tiles, columns=min(tiles, TILE_COLUMNS), width=width, height=height)
 
 
+def tiles_output(source: Source) -> Output:
+    """Every frame at the size of a filmstrip's tile, which is much quicker to read back than the proxy."""
+    size = decoding.fit(source.streams.display_size, TILE_WIDTH, TILE_HEIGHT)
+    quick = ENCODER | {"preset": "ultrafast", "crf": 14, "threads": 1}
+    filters = "scale={}:{}:flags=area,setsar=1".format(*size)
+    return Output(TILES, filters, picture_options(source.packets.final_length_us, quick))
+
+
 def make_filmstrip(video: Path, frames: FrameTable, size: tuple[int, int], folder: Path) -> Filmstrip:
-    """Writes FILMSTRIP and POSTER into `folder`, from a proxy or a preview."""
+    """Writes FILMSTRIP and POSTER into `folder`, from a proxy, a preview or TILES."""
     plan = plan_filmstrip(frames, size)
     pictures = ffmpeg.input(f"file:{video.absolute()}", f="mp4", threads=1).video
     chosen = pictures.filter("select", f"not(mod(n,{plan['every']}))")

@@ -46,10 +46,7 @@ def outputs(size: tuple[int, int], frame_count: int, duration_us: int) -> list[O
 
 def take(proxy: Path, size: tuple[int, int], frames: FrameTable, folder: Path) -> None:
     """Writes the `outputs` of a stored proxy into `folder`."""
-    nowhere = {"f": "null", "fps_mode": "passthrough"}
-    output = Output(
-        "nowhere", preview.shrinking(size), nowhere, outputs(size, len(frames), frames.duration_us)
-    )
+    output = preview.unwritten(size, outputs(size, len(frames), frames.duration_us))
     command = [*decoding.FFMPEG, "-f", "mp4", "-i", f"file:{proxy.absolute()}", *output.arguments("0:v")]
     run(command, folder).check("The proxy could not be read", Undecodable)
 

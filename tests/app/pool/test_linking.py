@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from django.db import transaction
 
 from annotation import tasks
@@ -62,6 +63,18 @@ def test_triage_alone_copies_the_original_and_adding_it_as_usual_completes_it(te
     assert stored(video) == PREVIEWED | {"original"}
     add(Team("other"), share)
     assert (stored(video), stage(video), findings()) == (PREPARED, "triage", [])
+
+
+def test_a_preview_that_is_lost_together_with_the_proxy_is_made_again_as_it_was(team, share):
+    fill(share, "a")
+    video = add(team, share, triage=True)["a"]
+    add(Team("other"), share)
+    preview, proxy = (media_files.media_name(video.sha256, part) for part in ("preview.mp4", "proxy.mp4"))
+    before = media_files.fetch(preview, share.parent).read_bytes()
+    media_files.discard(preview), media_files.discard(proxy)
+    add(Team("third"), share)
+    assert (stored(video), findings()) == (PREPARED, [])
+    assert len(media_files.fetch(preview, share.parent).read_bytes()) == pytest.approx(len(before), rel=0.05)
 
 
 def test_a_changed_file_never_becomes_the_video_and_the_right_one_is_found_by_its_hash(
