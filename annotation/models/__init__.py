@@ -24,7 +24,7 @@ from annotation.models.imports import Origin
 from annotation.models.jobs import Job
 from annotation.models.kinds import Kind, Milestone, queued_kinds, work_kinds
 from annotation.models.labels import LabelAnswer, LabelDecision, Labels, Question, Suggestion
-from annotation.models.metadata import MetadataKey, MetadataValue, VideoMetadata, WaitingRow
+from annotation.models.metadata import ImportedPart, MetadataKey, MetadataValue, VideoMetadata, WaitingRow
 from annotation.models.near_duplicates import Fingerprint, FingerprintKey, NearDuplicate
 from annotation.models.projects import Guidelines, Project
 from annotation.models.ratings import ModelOutput, Rating

@@ -64,6 +64,7 @@ class JobKind:
     # It is not on the media queue, where the person who waits for it could be behind a whole pool.
     LIGHT_PROXY = register("light-proxy", "Making a light proxy", "videos.light_proxies.make", about=Video)
     LICENCE = register("licence", "Changing licences", "videos.licences.carry_out", LONG, FOLLOW_UP)
+    SOURCES = register("sources", "Importing a table", "videos.table_imports.apply_parts", LONG, FOLLOW_UP)
     EXPORT = register("export", "Export", "exports.exporting.build")
     STATISTICS = register("statistics", "Statistics", "statistics.compute.compute")
     DEMO = register("demo", "Demo", "demo.add_pool", MEDIA, NEW_PRELABELS)

@@ -1,5 +1,6 @@
 from django.db import models
 
+from annotation.models.accounts import User
 from annotation.models.projects import Project
 from annotation.models.videos import IngestRecord, Video
 
@@ -52,3 +53,14 @@ class WaitingRow(models.Model):
     # A digest of the project, the table's folder and the end of the name, by which a new file finds the row.
     key = models.CharField(max_length=32, db_index=True)
     source = models.JSONField()  # as in `IngestRecord`
+
+
+class ImportedPart(models.Model):
+    """What an import says of a few videos, until a job has applied it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    of_files = models.BooleanField(default=False)  # the ids are of ingest records, and not of videos
+    # By id, what tables and what .info.json files say, each as in `IngestRecord.source`.
+    rows = models.JSONField(default=dict)
+    infos = models.JSONField(default=dict)

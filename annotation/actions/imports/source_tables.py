@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from annotation.actions.imports.import_format import ImportFormat, ImportRequest
-from annotation.actions.videos.sources import SUFFIXES, import_tables
+from annotation.actions.videos.sources import SUFFIXES
+from annotation.actions.videos.table_imports import import_tables
 from annotation.core.errors import InvalidInput
 from annotation.core.format_options import Option
 from annotation.core.imports import ImportSummary
@@ -30,7 +31,8 @@ def run(request: ImportRequest, encoding: str) -> ImportSummary:
 
     files = request.files((*SUFFIXES, ".json"), MAX_TABLE_BYTES)
     tables = request.uploads or (file for file in files if is_wanted(*file))
-    return import_tables(request.actor, request.project(), tables, encoding, request.on_progress)
+    wait = request.admin is None  # only the command may take minutes
+    return import_tables(request.actor, request.project(), tables, encoding, request.on_progress, wait)
 
 
 FORMAT = ImportFormat(

@@ -9,17 +9,15 @@ from typing import Any
 from django.db import transaction
 
 from annotation.actions import audit, long_writes
-from annotation.actions.jobs import queueing
 from annotation.actions.pool import screening
 from annotation.actions.videos import inheritance, metadata, sides
-from annotation.core.errors import InvalidInput, prefixed
-from annotation.core.imports import ImportSummary, Remarks
+from annotation.core.errors import prefixed
+from annotation.core.imports import Remarks
 from annotation.core.limits import MAX_INFO_BYTES, MAX_TABLE_BYTES, MAX_WAITING_ROWS
 from annotation.core.text import counted, printable
-from annotation.core.videos.downloads import ARCHIVE, INFO_JSON, is_info_json
+from annotation.core.videos.downloads import ARCHIVE, is_info_json
 from annotation.core.videos.metadata import Metadata, group_of
 from annotation.core.videos.name_matching import VideoNames
-from annotation.formats.csv_input import read_encoding
 from annotation.formats.info_json import is_download_list, read_info
 from annotation.formats.metadata import within_limits
 from annotation.formats.videos import (
@@ -30,9 +28,8 @@ from annotation.formats.videos import (
     read_sources,
     stored,
 )
-from annotation.models import AuditEntry, IngestRecord, Membership, Project, User, Video, WaitingRow
+from annotation.models import AuditEntry, IngestRecord, Membership, User, Video, WaitingRow
 from annotation.queries.videos import described_files
-from annotation.queries.videos.searching import video_names
 
 Status = IngestRecord.Status
 Found = dict[int, Description]  # by the id of a video, or of an ingest record
@@ -49,42 +46,6 @@ def set_source(admin: Membership, video: Video, **values: str) -> None:
     with inheritance.passing_on([video.pk]):
         video.save(update_fields=[*values, "source_typed"])
     audit.record(admin.user, "set-source", video, **values)
-
-
-def import_tables(
-    actor: User | None,
-    project: Project,
-    files: Iterable[tuple[str, bytes]],
-    encoding: str = "",
-    on_progress: queueing.OnProgress = lambda share: None,
-) -> ImportSummary:
-    """Every file is checked before anything is written. Importing again finishes an interrupted import."""
-    # Listed before the videos, so that a file which becomes a video meanwhile is in at least one list.
-    waiting = VideoNames(described_files.waiting_files(project))
-    names, encoding, remarks = video_names(project), read_encoding(encoding), Remarks()
-    rows, rows_of_files, infos, infos_of_files = Found(), Found(), Found(), Found()
-    for name, data in files:
-        with prefixed(f"{name},"):
-            if not is_info_json(name):
-                others = _match(_read_table(data, encoding, remarks), names, rows)
-                _remark_on(_match(others, waiting, rows_of_files), names, remarks)
-            elif info := read_info(data):
-                others = _match([SourceRow(1, name[: -len(INFO_JSON)], info)], names, infos)
-                if _match(others, waiting, infos_of_files):
-                    remarks.add("Files that are named after no video here", printable(name[-120:]))
-    if not (videos := list(rows | infos)) and not rows_of_files and not infos_of_files:
-        raise InvalidInput(
-            " ".join(["No row gives a value for any video of this project.", *remarks.sentences()])
-        )
-
-    def write(pks: Sequence[int]) -> int:
-        return len(apply(actor, _among(rows, pks), _among(infos, pks), remarks))
-
-    changed = sum(long_writes.in_steps(videos, write, on_progress))
-    sentence = f"Sources: {changed:,} videos changed, {len(videos) - changed:,} unchanged."
-    if later := _give_to_files(actor, rows_of_files, infos_of_files, remarks):
-        sentence += f" {counted(later, 'file')} will get theirs once ready."
-    return ImportSummary(sentence, remarks.sentences())
 
 
 def read_if_description(record: IngestRecord, read: Callable[[int], bytes]) -> str | None:
@@ -112,7 +73,7 @@ def describe(record: IngestRecord, video: Video, new: bool) -> None:
         row.delete()
     own.update(source={}, stem_key=key)
     info = _info_beside(record, video, key) or source.get("info")
-    changed = _write(record.added_by, {video.pk: _unpacked(source)}, {video.pk: _unpacked(info or {})})
+    changed = _write(record.added_by, {video.pk: unpacked(source)}, {video.pk: unpacked(info or {})})
     if not new:  # a new video meets the filters when it is admitted
         screening.follow_metadata(changed)
     if source or info:
@@ -173,31 +134,27 @@ def _metadata_change(video: Video, row: Metadata, info: Metadata) -> metadata.Ch
 
 def _apply_table(record: IngestRecord, data: bytes) -> str:
     remarks, found, names = Remarks(), Found(), VideoNames(described_files.files_beside(record))
-    others = _match(_read_table(data, "utf-8", remarks), names, found)
-    _remark_on(others, names, remarks)
-    _give_to_files(record.added_by, found, {}, remarks)
+    others = match(read_rows(data, "utf-8", remarks), names, found)
+    remark_on(others, names, remarks)
+    long_writes.in_steps(
+        list(found.items()), lambda some: give_to_files(record.added_by, dict(some), {}, remarks)
+    )
     _keep_waiting(record, [row for row in others if not names.namesakes(row.name)])
     return " ".join([f"It describes {counted(len(found), 'file')}.", *remarks.sentences()])
 
 
-def _give_to_files(actor: User | None, rows: Found, infos: Found, remarks: Remarks) -> int:
-    """Applies descriptions to the videos of ingest records. A record with no video yet keeps its own."""
-
-    def write(pks: Sequence[int]) -> int:
-        records = list(IngestRecord.objects.filter(pk__in=pks).only("video", "source"))
-        for record in records:
-            if not record.video_id:
-                source = _merged(record.source, _packed(rows[record.pk]) if record.pk in rows else {})
-                source |= {"info": _packed(infos[record.pk])} if record.pk in infos else {}
-                IngestRecord.objects.filter(pk=record.pk).update(source=source)
-        by_video = (
-            {r.video_id: found[r.pk] for r in records if r.video_id and r.pk in found}
-            for found in (rows, infos)
-        )
-        apply(actor, next(by_video), next(by_video), remarks)
-        return len(records)
-
-    return sum(long_writes.in_steps(list(rows | infos), write))
+def give_to_files(actor: User | None, rows: Found, infos: Found, remarks: Remarks) -> None:
+    """`apply` for a few ingest records. A record with no video yet keeps its descriptions."""
+    records = list(IngestRecord.objects.filter(pk__in=[*rows, *infos]).only("video", "source"))
+    for record in records:
+        if not record.video_id:
+            source = _merged(record.source, packed(rows[record.pk]) if record.pk in rows else {})
+            source |= {"info": packed(infos[record.pk])} if record.pk in infos else {}
+            IngestRecord.objects.filter(pk=record.pk).update(source=source)
+    by_video = (
+        {r.video_id: found[r.pk] for r in records if r.video_id and r.pk in found} for found in (rows, infos)
+    )
+    apply(actor, next(by_video), next(by_video), remarks)
 
 
 def _keep_waiting(table: IngestRecord, rows: Sequence[SourceRow]) -> None:
@@ -213,7 +170,7 @@ def _keep_waiting(table: IngestRecord, rows: Sequence[SourceRow]) -> None:
                 table=table,
                 name=printable(row.name),
                 key=described_files.row_key(table, row.name),
-                source=_packed(row.description),
+                source=packed(row.description),
             )
             for row in some
         )
@@ -225,7 +182,7 @@ def _keep_waiting(table: IngestRecord, rows: Sequence[SourceRow]) -> None:
 def _apply_info(record: IngestRecord, info: Description) -> None:
     key = described_files.stem_key(record)
     alike = IngestRecord.objects.filter(stem_key=key)
-    IngestRecord.objects.filter(pk=record.pk).update(stem_key=key, source={"info": _packed(info)})
+    IngestRecord.objects.filter(pk=record.pk).update(stem_key=key, source={"info": packed(info)})
     newest = dict(alike.filter(video__isnull=False).order_by("id").values_list("name", "video"))
     videos = Video.objects.filter(pk__in=newest.values()).select_related("known")
     apply(record.added_by, {}, {video.pk: info for video in videos if not _is_another(video, info)})
@@ -246,14 +203,14 @@ def _info_beside(record: IngestRecord, video: Video, key: str) -> Mapping[str, A
     return infos[-1] if len(infos) > (0 if record.path else len(earlier)) else None
 
 
-def _read_table(data: bytes, encoding: str, remarks: Remarks) -> list[SourceRow]:
+def read_rows(data: bytes, encoding: str, remarks: Remarks) -> list[SourceRow]:
     table: Sources = read_sources(data, encoding)
     for key, remark in table.remarks.items():
         remarks.add(remark, f'column "{key}"')
     return table.rows
 
 
-def _match(rows: Iterable[SourceRow], names: VideoNames, found: Found) -> list[SourceRow]:
+def match(rows: Iterable[SourceRow], names: VideoNames, found: Found) -> list[SourceRow]:
     """Adds to `found` the rows that name one of `names`, and returns the others."""
     others = []
     for row in rows:
@@ -268,7 +225,7 @@ def _match(rows: Iterable[SourceRow], names: VideoNames, found: Found) -> list[S
     return others
 
 
-def _remark_on(rows: Iterable[SourceRow], names: VideoNames, remarks: Remarks) -> None:
+def remark_on(rows: Iterable[SourceRow], names: VideoNames, remarks: Remarks) -> None:
     for row in rows:
         where = f"row {row.row}, {printable(row.name[:80])}"
         if others := names.namesakes(row.name):
@@ -277,16 +234,12 @@ def _remark_on(rows: Iterable[SourceRow], names: VideoNames, remarks: Remarks) -
             remarks.add(UNKNOWN, where)
 
 
-def _among(found: Found, pks: Sequence[int]) -> Found:
-    return {pk: found[pk] for pk in pks if pk in found}
-
-
-def _packed(description: Description) -> dict[str, Any]:
+def packed(description: Description) -> dict[str, Any]:
     """As `IngestRecord.source` holds it."""
     return description.fields | {"metadata": description.metadata}
 
 
-def _unpacked(source: Mapping[str, Any]) -> Description:
+def unpacked(source: Mapping[str, Any]) -> Description:
     fields = {field: value for field, value in source.items() if isinstance(value, str)}
     return Description(fields, source.get("metadata", {}))
 

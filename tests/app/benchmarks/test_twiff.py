@@ -7,7 +7,7 @@ import pytest
 from annotation.actions.exports import exporting
 from annotation.actions.imports import item_imports, output_imports
 from annotation.actions.statistics import builders
-from annotation.actions.videos import sources
+from annotation.actions.videos import table_imports
 from annotation.core.benchmarks.twiff.items import positions
 from annotation.formats.benchmarks import twiff
 from annotation.models import BenchmarkItem, NearDuplicate, OpticalFlow, Segmentation, Video
@@ -49,7 +49,7 @@ def test_each_filter_says_how_many_clips_it_removed(team, films):
     final(team, films["slow"], [20, 39, 58, 77, 96, 115, 130], "slow.mp4")
     final(team, films["fast"], [], "unlike.mp4"), final(team, films["fast"], [], "screen.mp4")
     table = b"name,matching_score,desirable\nunlike.mp4,0.42,yes\nscreen.mp4,0.5,no\ntake.mp4,0.43,yes\n"
-    sources.import_tables(None, team.project, [("meta.csv", table)])
+    table_imports.import_tables(None, team.project, [("meta.csv", table)])
     placed = generate(team, "twiff", items=50)
     assert placed.counts == {"match": 1, "label": 1, "short": 8, "cap": 2, "flow": 1, "kept": 4}
     assert [(item.boundaries, item.state) for item in BenchmarkItem.objects.order_by("id")] == [

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation.actions.pool import preparing, stages
-from annotation.actions.videos import near_duplicates, sides, sources, take_making
+from annotation.actions.videos import near_duplicates, sides, table_imports, take_making
 from annotation.adapters.storage import media_files
 from annotation.adapters.storage.video_parts import ORIGINAL_AND_PROXY, Holding
 from annotation.core.triage.verdicts import TRIAGE_VERDICTS
@@ -183,7 +183,7 @@ def test_takes_have_their_parents_metadata_and_are_filtered_and_grouped_by_it(te
     parent, _ = add(team, "film.mp4"), add(team, "other.mp4", held_out=True)
 
     def describe(table):
-        sources.import_tables(None, team.project, [("table.csv", table.encode())])
+        table_imports.import_tables(None, team.project, [("table.csv", table.encode())])
 
     describe("name,place,season,group\nfilm.mp4,Oslo,winter,\nother.mp4,,,trip\n")
     first, second = split(team, parent, *HALVES)

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotation.actions.exports import exporting
 from annotation.actions.segmenters import segmenter_versions
-from annotation.actions.videos import folders, ingest, metadata, near_duplicates, sources
+from annotation.actions.videos import folders, ingest, metadata, near_duplicates, sources, table_imports
 from annotation.adapters.user_files import listing
 from annotation.core.errors import InvalidInput
 from annotation.core.text import folded
@@ -124,7 +124,7 @@ def test_an_import_reaches_files_that_are_still_waiting_and_reads_info_files(tea
     record = offered(team, "clip.mp4")
     assert "1 file will get theirs" in accepted(send(team, TABLE))["result"]
     files = [(f"/elsewhere/{name}.info.json", json.dumps(info()).encode()) for name in ("ready", "clip")]
-    sources.import_tables(None, team.project, files)
+    table_imports.import_tables(None, team.project, files)
     arrive(record)
     assert [video.metadata["title"] for video in Video.objects.order_by("id")] == [
         "Feeding the otters",

@@ -3,9 +3,9 @@ import io
 import pytest
 
 from annotation.actions import long_writes
-from annotation.actions.videos import folders, ingest, sources
+from annotation.actions.videos import folders, ingest, table_imports
 from annotation.adapters.storage import media_files
-from annotation.models import IngestRecord, Video
+from annotation.models import ImportedPart, IngestRecord, Job, Video
 from tests.app.conftest import Team, run_jobs
 from tests.app.labelling import accepted, exported, filmed, finish, refused
 from tests.app.videos.test_ingest import add_files
@@ -115,14 +115,28 @@ def test_a_credit_keeps_its_lines_through_its_form(team):
 
 
 def test_an_interrupted_import_keeps_its_steps_and_importing_again_finishes_it(team, monkeypatch):
-    monkeypatch.setattr(long_writes, "STEP_S", 0)
+    monkeypatch.setattr(long_writes, "STEP_S", 0), monkeypatch.setattr(table_imports, "VIDEOS_IN_A_PART", 1)
     team.video("a"), team.video("b"), team.video("c")
     files = [("sources.csv", b"name,licence\na,CC0\nb,CC0\nc,CC0\n")]
     with pytest.raises(ZeroDivisionError):
-        sources.import_tables(None, team.project, files, on_progress=lambda share: 1 / 0)
-    assert (
-        sources.import_tables(None, team.project, files).sentence == "Sources: 2 videos changed, 1 unchanged."
-    )
+        table_imports.import_tables(None, team.project, files, on_progress=lambda share: 1 / 0)
+    assert list(licences(team).values()).count("CC0") == 1
+    table_imports.import_tables(None, team.project, files)
+    assert (set(licences(team).values()), Job.objects.filter(kind="sources").exists()) == ({"CC0"}, False)
+
+
+def test_a_worker_finishes_a_large_upload_and_the_later_of_two_wins(team, monkeypatch):
+    monkeypatch.setattr(long_writes, "STEP_S", 0), monkeypatch.setattr(long_writes, "REQUEST_S", -1)
+    monkeypatch.setattr(table_imports, "VIDEOS_IN_A_PART", 1)
+    for name in "abcd":
+        team.video(name)
+    reply = accepted(send(team, "name,licence\na,CC0\nb,CC0\nc,CC0\nd,CC0\ngone,CC0\n"))
+    assert (reply["result"], "gone" in reply["remarks"][0]) == ("Sources: accepted for 4 videos.", True)
+    assert list(licences(team).values()).count("CC0") == 1
+    accepted(send(team, "name,licence\nd,MIT\n"))
+    run_jobs()
+    assert licences(team) == {"/a": "CC0", "/b": "CC0", "/c": "CC0", "/d": "MIT"}
+    assert not ImportedPart.objects.exists()
 
 
 def test_a_video_that_is_taken_down_can_be_erased_and_the_reason_stays(team, tmp_path):
