@@ -54,12 +54,12 @@ def visit(browser: Browser, tool: Longtake, kilobits: int, script: str, takes: i
         page.goto(tool.labelling_url())
         for _ in range(takes):
             result = play_through(page)
-            name = page.locator("#video-name").inner_text()
+            name = page.locator("#video-name").text_content()
             print(f"| {kilobits / 1000:g} Mbit/s | {name} | {result} |", flush=True)
             tool.prepare_submit(page)
             page.keyboard.press(tool.submit_key)
             page.wait_for_function(
-                "name => document.getElementById('video-name').innerText !== name", arg=name
+                "name => document.getElementById('video-name').textContent !== name", arg=name
             )
 
 

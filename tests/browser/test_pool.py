@@ -1,5 +1,8 @@
 """Filtering on the Pool page."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from playwright.sync_api import expect
 
@@ -31,3 +34,17 @@ def test_a_threshold_is_dragged_or_typed_previewed_applied_and_undone(project):
     expect(page.locator("#counts")).to_contain_text("1 rejected by filters")
     page.get_by_role("button", name="Undo Too short").click()
     expect(page.locator("#counts")).to_contain_text("3 kept for the timeline")
+
+
+def test_the_end_of_a_long_name_stays_in_view(project, tmp_path):
+    name = "a_long_holiday_in_the_mountains_with_everyone_frames_012000-012999.mp4"
+    project.clips = {"take": Path(shutil.copy(project.clips["plain"], tmp_path / name))}
+    project.add("take")
+    page = project.page("lead")
+    for path, holder in (("pool/", ".example"), ("annotate/", "#video-name")):
+        page.goto(f"{project.url}/{path}")
+        shown = page.locator(holder).first
+        expect(shown).to_contain_text(name)
+        end, room = shown.get_by_text("012000-012999.mp4", exact=True), shown.bounding_box()
+        assert end.evaluate("(end) => end.scrollWidth <= end.clientWidth")
+        assert end.evaluate("(end) => end.getBoundingClientRect().right") <= room["x"] + room["width"] + 1

@@ -108,6 +108,20 @@ def test_one_key_decides_each_clip_and_one_takes_it_back_even_from_an_empty_queu
     assert triage.verdicts() == {first: "difficult", second: "keep"}
 
 
+def test_the_empty_screen_says_that_kept_clips_are_being_prepared_and_leads_to_them(project, pools):
+    triage = Triage(project, pools / "takes")
+    triage.page.route("**/queues/boundaries/", lambda route: route.fulfill(json={"arriving": 2}))
+    triage.open()
+    for key in "asa":
+        triage.decide(key)
+    triage.says(".instead.empty", "2 clips are being prepared for the timeline.")
+    triage.page.unroute_all()
+    expect(triage.page.get_by_role("link", name="Start annotating")).to_be_visible()
+    expect(triage.page.locator("#being-prepared")).to_be_empty()
+    triage.page.locator(".instead.empty").get_by_role("link", name="Annotate", exact=True).click()
+    triage.ready().says("#video-name", "take-")
+
+
 def test_no_press_decides_a_clip_that_was_not_seen(project, pools):
     triage = Triage(project, pools / "takes")
     triage.page.route("**/preview.mp4", lambda route: route.abort())

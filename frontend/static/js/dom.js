@@ -30,6 +30,21 @@ export const listenUntil = (signal) => (target, name, listener) =>
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 
+// A take's frames, or else the last few characters, in which the names of a folder's files tend to differ.
+const END_OF_NAME = /(\d{1,7}-\d{1,7}\.\w{1,4}|.{0,12})$/u;
+
+/** A file's name. Where it does not fit, it is cut short in the middle, because its end tells it from others. */
+export function fileName(name) {
+  const parts = [name.slice(0, name.search(END_OF_NAME)), name.match(END_OF_NAME)[0]];
+  return make("span", { className: "file-name", dir: "auto" }, ...parts.map((part) => make("span", {}, part)));
+}
+
+/** Puts a file's name in `element`, with its whole path for whoever points at it. */
+export function showName(element, name, folder = undefined) {
+  element.replaceChildren(fileName(name));
+  element.title = folder === undefined ? "" : `${folder}/${name}`;
+}
+
 export function paint(canvas, picture) {
   const [width, height] = [picture.videoWidth ?? picture.width, picture.videoHeight ?? picture.height];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

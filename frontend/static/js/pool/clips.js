@@ -1,6 +1,6 @@
 // The clips on both sides of a filter's threshold. Only those of the filter in use play, to spare slow links.
 
-import { make } from "../dom.js";
+import { fileName, make } from "../dom.js";
 import { rounded } from "./histogram.js";
 
 const SETTLE_MS = 250; // clips come and go while a threshold is dragged, and most are never worth loading
@@ -51,6 +51,12 @@ export function showClips(section, effect, isOn, onKeep) {
   holder.replaceChildren(...sides);
 }
 
+function caption(before, name) {
+  const whole = fileName(name);
+  whole.firstElementChild.prepend(before);
+  return make("small", {}, whole);
+}
+
 function example(clip, onKeep) {
   const files = `/api/videos/${clip.uuid}/files`;
   const video = make("video", { muted: true, loop: true, playsInline: true, poster: `${files}/poster.jpg` });
@@ -59,8 +65,8 @@ function example(clip, onKeep) {
   const value = clip.value === null ? "" : make("b", {}, `${rounded(clip.value)} `);
   const link = make("a", { href: `/videos/${clip.uuid}/`, target: "_blank", ariaLabel: clip.name }, video);
   const title = clip.copy_of ? `${clip.name}, which is in ${clip.copy_of}` : clip.name;
-  const figure = make("figure", { className: "example", title }, link, make("small", {}, value, clip.name));
-  if (clip.copy_of) figure.append(make("small", {}, `in ${clip.copy_of}`));
+  const figure = make("figure", { className: "example", title }, link, caption(value, clip.name));
+  if (clip.copy_of) figure.append(caption("in ", clip.copy_of));
   if (clip.hold) {
     const keep = make("button", { type: "button", ariaLabel: `Put back ${clip.name}` }, "Put back");
     keep.addEventListener("click", () => onKeep(clip));

@@ -1,6 +1,6 @@
 // One clip on the triage screen: its picture, its filmstrip with the playhead, and its marks in the grid.
 
-import { byId, find, paint } from "../dom.js";
+import { byId, find, paint, showName } from "../dom.js";
 import { SHORTEST_LOOK_MS } from "../presses.js";
 import { clamp, clock, SECOND } from "../timeline/frames.js";
 import { Preview } from "./preview.js";
@@ -34,7 +34,7 @@ export class Card {
     const template = /** @type {HTMLTemplateElement} */ (byId("clip-template"));
     this.element = document.importNode(find("figure", "", template.content), true);
     Object.assign(this.element, { inert: true, ariaLabel: video.name }).dataset.id = String(entry.assignment.id);
-    Object.assign(this.#part("name"), { textContent: video.name, title: `${video.folder}/${video.name}` });
+    showName(this.#part("name"), video.name, video.folder);
     const picture = find("video", "", this.element);
     this.preview = new Preview(video, picture);
     // After a pause and a seek, Chromium may go on showing the frame that it last played, so a canvas covers it.

@@ -1,7 +1,8 @@
 // The panel beside the clips: the view, the speed, what the page's key would decide, and the last decisions.
 
-import { actionButton, byId, counted, find, make } from "../dom.js";
+import { actionButton, byId, counted, find, make, showName } from "../dom.js";
 import { fileOf, tileOf } from "../timeline/clip.js";
+import { offerOtherQueues, queueSize } from "../work/page.js";
 import { setText, speedText } from "./card.js";
 import { VERDICT_NAMES } from "./verdicts.js";
 import { paceFactor, speedFor } from "./watching.js";
@@ -27,7 +28,7 @@ export function drawLineup({ isGrid, shown, recent }, takeBack) {
   }
   const video = isGrid ? null : shown[0]?.assignment.video;
   const name = video?.name ?? (shown.length ? counted(shown.length, "clip") : "");
-  Object.assign(byId("video-name"), { textContent: name, title: video ? `${video.folder}/${video.name}` : "" });
+  showName(byId("video-name"), name, video?.folder);
   for (const action of ["keep", "single", "difficult", "submit", "skip", "report", "play"]) {
     actionButton(action).disabled = !shown.length;
   }
@@ -39,6 +40,13 @@ export function drawLineup({ isGrid, shown, recent }, takeBack) {
     recentItems.set(entry, recentDecision(entry, takeBack));
     byId("recent").insertBefore(recentItems.get(entry), byId("recent").children[index]);
   }
+}
+
+/** For the empty screen. Without it, kept clips would be in no queue for a while, and seem lost. */
+export async function drawBeingPrepared() {
+  const [{ arriving }, note] = [await queueSize("boundaries"), byId("being-prepared")];
+  if (!arriving && note.textContent) await offerOtherQueues();
+  setText(note, arriving ? `${counted(arriving, "clip is", "clips are")} being prepared for the timeline.` : "");
 }
 
 /** @param {TriageEntry} entry */

@@ -3,6 +3,7 @@
 import { askQueue, isInUse, RENEW_EVERY_S, renew } from "../work/leases.js";
 import { hint } from "../work/notices.js";
 import { offerGuidelines, outbox, showLeft, waitForWork } from "../work/page.js";
+import { drawBeingPrepared } from "./panel.js";
 
 export class Supply {
   #lineup;
@@ -41,6 +42,7 @@ export class Supply {
       else if ((emptyTurns === 0 || !document.hidden) && (await this.#claim())) emptyTurns = 0;
       else {
         if (emptyTurns > 0) this.#count();
+        if (!lineup.shown.length && !document.hidden) drawBeingPrepared().catch(() => {});
         await Promise.race([waitForWork(emptyTurns++, () => !lineup.shown.length), nextChange()]);
       }
     }

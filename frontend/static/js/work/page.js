@@ -13,7 +13,7 @@ export const setup = JSON.parse(byId("setup").textContent);
 export const outbox = new Outbox();
 export const addressOf = (id) => `${location.pathname}?assignment=${id}`;
 
-const queueSize = () => call("GET", `projects/${setup.project}/queues/${setup.kind}/`);
+export const queueSize = (kind = setup.kind) => call("GET", `projects/${setup.project}/queues/${kind}/`);
 
 /** @param {"loading" | "working" | "arriving" | "empty" | "failed"} state */
 export function showState(state) {
@@ -55,7 +55,7 @@ function explainEmpty({ arriving, with_others: count }) {
   byId("with-others").textContent = count ? `Other people still have to finish ${counted(count, setup.noun)}.` : "";
 }
 
-async function offerOtherQueues() {
+export async function offerOtherQueues() {
   const waiting = await call("GET", `projects/${setup.project}/queues/`);
   for (const link of findAll("#elsewhere a")) {
     link.hidden = !waiting[link.dataset.kind] || link.dataset.kind === setup.kind;

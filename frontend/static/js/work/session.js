@@ -1,7 +1,7 @@
 // Opens one assignment after another in the workspace, and saves each as it is edited.
 
 import { call, sleep } from "../api.js";
-import { byId, counted, findAll, listenUntil } from "../dom.js";
+import { byId, counted, findAll, listenUntil, showName } from "../dom.js";
 import { mayDecide, noteShown } from "../presses.js";
 import { Screen } from "../timeline/screen.js";
 import { askedFor, renew } from "./leases.js";
@@ -56,7 +56,7 @@ export function open({ assignment, clip, showDraft = false }) {
   showState("working");
   const answer = (current.answer = workspace.show(assignment, clip, !complete));
   screen.on(answer, "edit", ({ detail }) => save("draft", answer.content, detail));
-  Object.assign(byId("video-name"), { textContent: video.name, title: `${video.folder}/${video.name}` });
+  showName(byId("video-name"), video.name, video.folder);
 
   const reopen = (showDraft) => advance(async () => ({ ...(await queue.fetch(assignment.id)), showDraft }));
   const state = assignmentNotice(assignment, setup, { hasDraft, page: workspace.pageOf(assignment), reopen });
