@@ -6,7 +6,8 @@ from statistics import fmean
 from django.db.models import Count
 
 from annotation.core.labels.spot_checks import RECENT_REVIEWS, is_drawn, share_to_review
-from annotation.models import Assignment, Item, Kind, LabelDecision, Project, User, Video
+from annotation.models import Assignment, Item, Kind, LabelDecision, Project, Role, User, Video
+from annotation.queries.accounts import workers
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def captioner(project: Project, user: User) -> Captioner:
 
 
 def captioners(project: Project) -> list[Captioner]:
-    members = project.memberships.filter(active=True).select_related("user").order_by("user__name")
+    members = workers(project, Role.ANNOTATOR).select_related("user").order_by("user__username")
     return [captioner(project, member.user) for member in members]
 
 

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_safe
 
 from annotation.actions import projects
+from annotation.core.labels.spot_checks import RECENT_REVIEWS
 from annotation.core.text import counted
 from annotation.formats.markdown import to_html
 from annotation.models import Kind, Membership, Milestone, Role, Video, queued_kinds, work_kinds
@@ -98,7 +99,8 @@ def configure(request: HttpRequest, admin: Membership) -> HttpResponse:
             messages.info(request, said)
         return redirect("settings", admin.project.slug)
     spot_checked = captioners(admin.project) if admin.project.caption_review_percent < 100 else []
-    return show(request, admin, "projects/settings.html", form=form, captioners=spot_checked)
+    shown = {"form": form, "captioners": spot_checked, "recent_reviews": RECENT_REVIEWS}
+    return show(request, admin, "projects/settings.html", **shown)
 
 
 @project_view(methods="GET POST")

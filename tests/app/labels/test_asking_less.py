@@ -5,6 +5,7 @@ from itertools import product
 
 import pytest
 
+from annotation.actions import accounts
 from annotation.core.boundaries.consensus import bare_majority
 from annotation.core.labels.questions import NOT_SURE, could_change, majority
 from annotation.core.labels.spot_checks import is_drawn, share_to_review
@@ -212,6 +213,14 @@ def test_captions_that_are_not_drawn_are_released_as_unreviewed_until_someone_re
     assert shares(team)["Ana"] == 1
     assert phase(captioned(team, "next.mp4")) == "captions-review"
     assert "100%" in team.lead.page("settings/")
+
+
+def test_settings_list_the_shares_of_people_in_alphabetical_order_and_explain_them(team):
+    team.add("adam"), accounts.ensure_member(team.project, "Robot", "annotator", simulated=True)
+    assert "captions is reviewed" not in team.lead.page("settings/")
+    change(team, caption_review_percent=20)
+    assert list(shares(team)) == ["adam", "Ana", "Ben", "Cleo", "Lead", "Rita"]
+    assert "falls to 20% once their last 10 reviews" in team.lead.page("settings/")
 
 
 def test_a_review_of_new_events_does_not_vouch_for_the_captions_that_stayed(trusted, tmp_path):
