@@ -144,10 +144,9 @@ def load(project_id: int, video_ids: Ids = None, scopes: Scopes | None = None) -
         *(f"media__{name}" for name in NUMBERS),
         *TEXTS,
     )
-    rows = sorted(videos.values_list(*fields))
-    pks, batches, screened_by, held_out, pooled, *columns = (
-        zip(*rows, strict=True) if rows else [()] * len(fields)
-    )
+    # Without an order, SQLite goes by the files' hashes, and so jumps about in both tables.
+    rows = np.array(list(videos.order_by("pk").values_list(*fields)), object).reshape(-1, len(fields))
+    pks, batches, screened_by, held_out, pooled, *columns = rows.T
     numbers = {name: np.array(column, float) for name, column in zip(NUMBERS, columns, strict=False)}
     texts = dict(zip(TEXTS, (np.array(column, object) for column in columns[len(NUMBERS) :]), strict=True))
     ids = np.array(pks, np.int64)
