@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from annotation.core.time import FrameTable
-from segmentation_model.cpu import features
+from segmentation_model import feature_files
 from segmentation_model.cpu.changes import change_curve
 from segmentation_model.cpu.features import NAME, features_of
 from segmentation_model.cpu.segmenter import CpuSegmenter
@@ -52,7 +52,7 @@ def test_an_unreadable_video_leaves_nothing_behind(still, tour, tmp_path):
 def test_chunks_leave_no_seams(tour, tmp_path, monkeypatch):
     footage = repeated(tour, 8, tmp_path / "long")
     whole, curve = CpuSegmenter().segment(footage), change_curve(footage)
-    monkeypatch.setattr(features, "CHUNK", 13)
+    monkeypatch.setattr(feature_files, "CHUNK", 13)
     chunked = CpuSegmenter().segment(footage)
     assert len(whole.frames) == 8 * 3 - 1
     assert (chunked.frames, chunked.confidences) == (whole.frames, pytest.approx(whole.confidences))
