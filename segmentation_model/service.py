@@ -11,8 +11,8 @@ from typing import Any
 
 from annotation.core.errors import LongtakeError
 from segmentation_model import manifest
+from segmentation_model.camera.moves import camera_moves
 from segmentation_model.catalogue import FAMILIES, load
-from segmentation_model.cpu.camera import camera_moves
 from segmentation_model.cpu.changes import change_curve, snap
 from segmentation_model.interface import BadPrediction, Footage, LoadedModel, OnProgress, Spec
 
@@ -26,7 +26,7 @@ def _loaded(spec_json: str) -> LoadedModel:
 
 def _answer(request: Json, footage: Footage, on_progress: OnProgress) -> Json:
     if request["action"] == "moves":
-        return {"moves": camera_moves(footage, request["boundaries_us"])}
+        return {"moves": [event.to_json() for event in camera_moves(footage, request["boundaries_us"])]}
     model = _loaded(json.dumps(request["spec"]))
     try:
         found = model.segment(footage, on_progress)

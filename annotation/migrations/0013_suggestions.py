@@ -25,6 +25,11 @@ class Migration(migrations.Migration):
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
+            model_name="suggestion",
+            name="details",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
             model_name="video",
             name="pooled",
             field=models.BooleanField(default=False),

@@ -43,6 +43,8 @@ class Suggestion(models.Model):
     )
     model = models.TextField()
     content = models.JSONField()
+    # What a local suggestion rests on. Under "camera" is each event's `CameraEvidence`, or null.
+    details = models.JSONField(default=dict)
     failures = models.JSONField(default=list)  # why some parts have no suggestion
     created_at = models.DateTimeField(auto_now_add=True)
 

@@ -1,4 +1,4 @@
-"""A model's suggested answers and captions. Without an endpoint, the CPU segmenter suggests camera moves."""
+"""A model's suggested answers and captions. Without an endpoint, `local_suggestions` makes them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,9 +10,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.actions import ask_model, audit, long_writes
 from annotation.actions.jobs import queueing
+from annotation.actions.labels import local_suggestions
 from annotation.actions.segmenters import prelabels
 from annotation.adapters import language_model
-from annotation.adapters.segmenters import footage, service_client
 from annotation.core.labels import label_sets, prompts
 from annotation.core.labels.label_sets import EVENTS, GLOBAL
 from annotation.core.labels.questions import CAMERA, from_fields
@@ -23,7 +23,6 @@ from annotation.models.segmenters import CPU_NAME
 from annotation.queries.jobs.job_list import UNFINISHED, room_for_moves
 from annotation.queries.labels.label_queries import label_set_behind, questions_of, scope_of, taxonomy
 from annotation.queries.labels.suggestions import unseen, unsuggested
-from annotation.queries.videos.video_list import frame_table
 from annotation.queries.work.work_queue import own_assignment
 
 SUGGESTED = (Kind.QUESTIONS, Kind.CAPTIONS)
@@ -36,22 +35,7 @@ def suggest(item_id: int, on_progress: queueing.OnProgress) -> None:
     if item and settings.MODEL_URL:
         _ask_endpoint(item, wanted, on_progress)
     elif item and item.kind == Kind.QUESTIONS:
-        _track_camera(item)
-
-
-def _track_camera(item: Item) -> None:
-    assert item.segmentation
-    asked = scope_of(item)[EVENTS]
-    parts: list[dict[str, Any]] = [{} for _ in range(len(asked) + 1)]
-    if any(CAMERA in keys for keys in asked):
-        with footage.lending(pictures=False) as lend:
-            lent = lend(item.video.sha256, frame_table(item.video.sha256))
-            found = service_client.camera_moves(lent, item.segmentation.times_us)
-        for index, moves in enumerate(found):
-            parts[index] = {CAMERA: moves} if CAMERA in asked[index] else {}
-    Suggestion.objects.get_or_create(
-        item=item, model=CPU_NAME, defaults={"content": label_sets.from_parts(parts)}
-    )
+        local_suggestions.suggest(item)
 
 
 def _ask_endpoint(item: Item, wanted: QuerySet[Item], on_progress: queueing.OnProgress) -> None:

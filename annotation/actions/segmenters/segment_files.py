@@ -13,7 +13,7 @@ from annotation.core.text import printable
 from annotation.core.time import SECOND
 from annotation.models import Project, Segmenter
 from segmentation_model import catalogue
-from segmentation_model.cpu.camera import camera_moves
+from segmentation_model.camera.moves import camera_moves
 from segmentation_model.cpu.changes import snap
 
 DECODING_SHARE = 0.8
@@ -45,6 +45,6 @@ class FileSegmenter:
             "boundaries": [time_us / SECOND for time_us in times_us],
             "verdict": found.verdict,
             "confidence": [round(confidence, 3) for confidence in found.confidences],
-            "camera": [to_label(event) or STATIC for event in moves],
+            "camera": [to_label(event.moves) or STATIC for event in moves],
             "model": self.version.name,
         }

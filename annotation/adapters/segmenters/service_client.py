@@ -13,6 +13,7 @@ from typing import Any
 
 from annotation.core.boundaries.answers import Verdict
 from annotation.core.errors import ToolFailure
+from annotation.core.labels.camera_evidence import CameraEvidence
 from segmentation_model import manifest
 from segmentation_model.catalogue import FAMILIES
 from segmentation_model.interface import Footage, OnProgress, Prediction, Spec
@@ -86,8 +87,9 @@ def segment(spec: Spec, footage: Footage, on_progress: OnProgress) -> SegmenterO
     return SegmenterOutput(found, snapped, reply.get("failure", ""), bytes.fromhex(reply["curve"]))
 
 
-def camera_moves(footage: Footage, boundaries_us: Sequence[int]) -> list[list[str]]:
-    return list(_service.ask("moves", footage, lambda share: None, boundaries_us=boundaries_us)["moves"])
+def camera_moves(footage: Footage, boundaries_us: Sequence[int]) -> list[CameraEvidence]:
+    reply = _service.ask("moves", footage, lambda share: None, boundaries_us=boundaries_us)
+    return [CameraEvidence.from_json(event) for event in reply["moves"]]
 
 
 def unload() -> None:

@@ -1,0 +1,1 @@
+"""The camera's moves, recovered from the geometry of tracked points."""
