@@ -14,8 +14,7 @@ from annotation.adapters.ffmpeg import probe, proxy
 from annotation.adapters.segmenters import prepare_input
 from annotation.core.boundaries.scores import Pair
 from annotation.core.time import SECOND, FrameTable
-from segmentation_model.cpu.segmenter import CpuSegmenter
-from segmentation_model.interface import Footage
+from segmentation_model.interface import Footage, LoadedModel
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Clip:
     def against(self, predicted_us: Sequence[int]) -> Pair:
         return Pair(self.footage.frames.duration_us, self.times_us, predicted_us)
 
-    def suggested_us(self, segmenter: CpuSegmenter) -> list[int]:
+    def suggested_us(self, segmenter: LoadedModel) -> list[int]:
         return [self.footage.frames.start_us(frame) for frame in segmenter.segment(self.footage).frames]
 
 
@@ -50,15 +49,18 @@ class Library:
         return self.labelled(folder, folder / "labels.jsonl", as_proxy)
 
     def labelled(self, folder: Path, labels: Path, as_proxy: bool = False) -> list[Clip]:
-        clips = []
-        for row in map(json.loads, labels.read_text().splitlines()):
-            video = folder / row["video"]
-            footage = prepared(
-                video, self.work / ("proxies" if as_proxy else "read") / folder.name / video.name, as_proxy
-            )
-            times_us = [round(time * SECOND) for time in row["boundaries"]]
-            clips.append(Clip(video, footage, times_us, row.get("camera", []), row.get("source", video.name)))
-        return clips
+        return labelled(folder, labels, self.work, as_proxy)
+
+
+def labelled(folder: Path, labels: Path, work: Path, as_proxy: bool = False) -> list[Clip]:
+    clips = []
+    for row in map(json.loads, labels.read_text().splitlines()):
+        video = folder / row["video"]
+        kept = work / ("proxies" if as_proxy else "read") / folder.name / video.name
+        times_us = [round(time * SECOND) for time in row["boundaries"]]
+        footage = prepared(video, kept, as_proxy)
+        clips.append(Clip(video, footage, times_us, row.get("camera", []), row.get("source", video.name)))
+    return clips
 
 
 def prepared(video: Path, folder: Path, as_proxy: bool = False) -> Footage:
