@@ -27,6 +27,7 @@ class Family:
     module: str  # which has a function `load(spec)`
     queue: Literal["segment", "gpu", "model"] = "segment"  # of the workers that make its pre-labels
     reads_pictures: bool = True  # or else the cached features are enough, and the video need not be fetched
+    feature_files: tuple[str, ...] = ()  # the names of those that it caches beside the CPU features
     may_snap: bool = True  # its boundaries move to the nearest visual change, if that scores better
     training_command: TrainingCommand | None = None
     why_not_trained: str = "This segmenter cannot be trained."  # shown if it has no `training_command`

@@ -4,7 +4,7 @@ from datetime import timedelta
 from importlib.metadata import version
 from urllib.parse import urlsplit
 
-from annotation.config import environment, logs, services
+from annotation.config import environment, logs, pretrained, services
 from annotation.core.limits import UPLOAD_CHUNK_BYTES
 
 DATA_DIR = environment.data_folder()
@@ -19,6 +19,7 @@ MODEL_KEY = environment.text("LONGTAKE_MODEL_KEY")
 MODEL_FRAMES = environment.whole_number("LONGTAKE_MODEL_FRAMES", 8, 2, 64)
 MODEL_TIMEOUT_S = environment.whole_number("LONGTAKE_MODEL_TIMEOUT", 600, 1, 3600)
 MODEL_TOKENS = environment.whole_number("LONGTAKE_MODEL_TOKENS", 25_000, 16, 1_000_000)
+PRETRAINED, PRETRAINED_OBSTACLE = pretrained.choose(DATA_DIR)
 SEGMENTER, SEGMENTER_MODEL = environment.segmenter()
 VLLM_URL = environment.text("LONGTAKE_VLLM_URL")
 VLLM_KEY = environment.text("LONGTAKE_VLLM_KEY")

@@ -2,13 +2,14 @@
 
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from annotation.adapters.ffmpeg import proxy
 from annotation.adapters.storage import media_files
 from annotation.core.time import FrameTable
+from segmentation_model.catalogue import Family
 from segmentation_model.interface import Footage
 
 FEATURES = "features"
@@ -42,40 +43,62 @@ def in_place(sha256: str, frames: FrameTable, from_preview: bool = False) -> Foo
 
 
 @contextmanager
-def lending(pictures: bool = True, from_preview: bool = False) -> Iterator[Lend]:
+def lending(
+    pictures: bool = True, from_preview: bool = False, needs: Collection[str] | None = None
+) -> Iterator[Lend]:
     """Yields a function that makes a video readable on this machine until the block ends.
 
-    With S3, it downloads the video, unless `pictures` is off and its features are stored. Features that are
+    `needs` names the files of features that will be read, by default the CPU segmenter's. With S3, those are
+    downloaded, and so is the video unless `pictures` is off and all of them are stored. Any features that are
     computed meanwhile are uploaded at the end.
     """
     if media_files.on_disk():
         media_files.check()
         yield lambda sha256, frames: in_place(sha256, frames, from_preview)
         return
-    from segmentation_model.cpu.features import NAME  # OpenCV is slow to load
-
-    unmeasured = {}
+    wanted = [_cpu_features()] if needs is None else needs
+    lent: dict[str, tuple[Footage, set[str]]] = {}
     with media_files.work_folder("footage") as folder:
 
         def lend(sha256: str, frames: FrameTable) -> Footage:
             names = named(sha256, frames, from_preview)
-            video, features = folder / sha256 / proxy.PROXY, folder / sha256 / FEATURES / NAME
-            features.parent.mkdir(parents=True, exist_ok=True)
-            with suppress(FileNotFoundError):
-                media_files.copy_out(str(names.cache / NAME), features)
-            if not features.exists() or not features_are_whole([features.read_bytes()]):
-                features.unlink(missing_ok=True)
-                unmeasured[sha256] = names, features
-            if pictures or sha256 in unmeasured:
+            video, cache = folder / sha256 / proxy.PROXY, folder / sha256 / FEATURES
+            if sha256 not in lent:
+                cache.mkdir(parents=True)
+                lent[sha256] = names, {one for one in wanted if _fetched(names.cache / one, cache / one)}
+            if pictures or not lent[sha256][1].issuperset(wanted):
                 video = media_files.fetch(str(names.path), folder, f"A video's {names.path.stem}")
-            return Footage(video, frames, features.parent)
+            return Footage(video, frames, cache)
 
         yield lend
-        for sha256, (names, features) in unmeasured.items():
-            if features.exists():
-                with media_files.content_lock(sha256):
-                    if media_files.exists(str(names.path)):  # unless it was erased meanwhile
-                        media_files.keep(features, str(names.cache / NAME))
+        for sha256, (names, stored) in lent.items():
+            for file in (folder / sha256 / FEATURES).iterdir():
+                if file.is_file() and file.suffix != PARTIAL and file.name not in stored:
+                    with media_files.content_lock(sha256):
+                        if media_files.exists(str(names.path)):  # unless it was erased meanwhile
+                            media_files.keep(file, str(names.cache / file.name))
+
+
+def lending_to(family: Family, from_preview: bool = False) -> AbstractContextManager[Lend]:
+    """Lends what a segmenter reads. Every pre-label's curve of change comes from the CPU features."""
+    return lending(family.reads_pictures, from_preview, [_cpu_features(), *family.feature_files])
+
+
+def _cpu_features() -> str:
+    from segmentation_model.cpu.features import NAME  # OpenCV is slow to load
+
+    return NAME
+
+
+def _fetched(name: Path, target: Path) -> bool:
+    """Whether that file of features is stored and whole. If so, it is now at `target`."""
+    with suppress(FileNotFoundError):
+        media_files.copy_out(str(name), target)
+        with target.open("rb") as file:
+            if features_are_whole(iter(lambda: file.read(media_files.BLOCK_BYTES), b"")):
+                return True
+    target.unlink(missing_ok=True)
+    return False
 
 
 def features_are_whole(blocks: Iterable[bytes]) -> bool:
