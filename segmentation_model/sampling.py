@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Generator
 from contextlib import suppress
 
+import cv2
 import ffmpeg
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,16 @@ PIPE_BYTES = 2**20
 
 def sample_count(frames: FrameTable, rate: int) -> int:
     return -(-frames.duration_us * rate // SECOND)
+
+
+def picture_size(footage: Footage) -> tuple[int, int]:
+    """The width and the height."""
+    capture = cv2.VideoCapture(str(footage.path.absolute()), cv2.CAP_FFMPEG)
+    width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    capture.release()
+    if min(width, height) <= 0:
+        raise Unavailable("The video could not be read.")
+    return int(width), int(height)
 
 
 def sample(footage: Footage, rate: int, size: tuple[int, int]) -> Generator[Picture]:

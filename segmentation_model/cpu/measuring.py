@@ -9,8 +9,8 @@ import numpy as np
 
 from annotation.core.time import SECOND, FrameTable
 from segmentation_model.cpu.tracking import CELL_PX, Move, Tracker
-from segmentation_model.interface import Footage, Unavailable
-from segmentation_model.sampling import sample
+from segmentation_model.interface import Footage
+from segmentation_model.sampling import picture_size, sample
 
 RATE = 8
 LONG_SIDE_PX, SHORTEST_SIDE_PX = 18 * CELL_PX, 4 * CELL_PX
@@ -106,10 +106,6 @@ def _shown_since_us(frames: FrameTable, time_us: int) -> int:
 
 
 def _working_size(footage: Footage) -> tuple[int, int]:
-    capture = cv2.VideoCapture(str(footage.path.absolute()), cv2.CAP_FFMPEG)
-    sides = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-    capture.release()
-    if min(sides) <= 0:
-        raise Unavailable("The video could not be read.")
+    sides = picture_size(footage)
     width, height = (round(side / max(sides) * LONG_SIDE_PX / CELL_PX) * CELL_PX for side in sides)
     return max(width, SHORTEST_SIDE_PX), max(height, SHORTEST_SIDE_PX)
