@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Generator
 from contextlib import suppress
+from fractions import Fraction
 
 import cv2
 import ffmpeg
@@ -20,7 +21,7 @@ Picture = NDArray[np.uint8]
 PIPE_BYTES = 2**20
 
 
-def sample_count(frames: FrameTable, rate: int) -> int:
+def sample_count(frames: FrameTable, rate: int | Fraction) -> int:
     return -(-frames.duration_us * rate // SECOND)
 
 
@@ -34,7 +35,7 @@ def picture_size(footage: Footage) -> tuple[int, int]:
     return int(width), int(height)
 
 
-def sample(footage: Footage, rate: int, size: tuple[int, int]) -> Generator[Picture]:
+def sample(footage: Footage, rate: int | Fraction, size: tuple[int, int]) -> Generator[Picture]:
     """Picture k, in RGB, is the frame on screen at k / `rate` seconds. There are `sample_count` of them."""
     width, height = size
     count = sample_count(footage.frames, rate)
