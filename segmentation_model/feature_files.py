@@ -25,8 +25,7 @@ class Features:
         return np.fromfile(self.path, self.row, stop - start, offset=start * self.row.itemsize)
 
     def chunks(self, start: int = 0, stop: int | None = None) -> Iterator[tuple[int, int]]:
-        stop = self.count if stop is None else stop
-        return ((first, min(first + CHUNK, stop)) for first in range(start, stop, CHUNK))
+        return chunks(start, self.count if stop is None else stop)
 
     def intact(self) -> bool:
         try:
@@ -37,6 +36,10 @@ class Features:
                 return file.read(5) == checksum.to_bytes(4)
         except FileNotFoundError:
             return False
+
+
+def chunks(start: int, stop: int) -> Iterator[tuple[int, int]]:
+    return ((first, min(first + CHUNK, stop)) for first in range(start, stop, CHUNK))
 
 
 def cached(

@@ -10,7 +10,6 @@ from annotation.core.boundaries.answers import Verdict
 from annotation.core.boundaries.matching import matched_pairs
 from annotation.core.boundaries.scores import TOLERANCE_US
 from annotation.core.time import SECOND
-from segmentation_model.cpu.features import features_of
 from segmentation_model.cpu.fitting import fit
 from segmentation_model.cpu.head import NO_PEAK, Head, Line
 from segmentation_model.cpu.measuring import RATE
@@ -23,7 +22,7 @@ FLATTEST = 0.1
 def calibrated(head: Head, examples: Iterable[Example]) -> Head:
     peaks, videos, wanted = array("f"), array("f"), 0.0  # each is a score, whether it is right, and a weight
     for example in examples:
-        found = [peak for peak in head.peaks(features_of(example.footage)) if peak[1] > NO_PEAK]
+        found = [peak for peak in head.peaks(example.footage) if peak[1] > NO_PEAK]
         highest = max((score for _, score in found), default=NO_PEAK)
         videos.extend([highest, example.verdict == Verdict.MULTI, example.weight])
         if example.verdict == Verdict.DIFFICULT:

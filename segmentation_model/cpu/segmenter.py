@@ -3,20 +3,21 @@
 from pathlib import Path
 
 from annotation.core.boundaries.answers import Verdict
-from segmentation_model.cpu.features import features_of
-from segmentation_model.cpu.head import NO_PEAK, Head, frame_at, probability
+from segmentation_model.cpu.head import CPU, NO_PEAK, Head, frame_at, probability
 from segmentation_model.interface import Footage, OnProgress, Prediction, Spec
 
 
 class CpuSegmenter:
+    design = CPU
+
     def __init__(self, folder: Path | None = None) -> None:
         """Loads the head from a folder that training wrote. Without a folder, it uses the built-in head."""
-        self._head = Head.load(folder) if folder else Head.built_in()
+        self._head = Head.load(self.design, folder) if folder else Head.built_in(self.design)
 
     def segment(self, footage: Footage, on_progress: OnProgress = lambda share: None) -> Prediction:
         head, highest = self._head, NO_PEAK
         kept: dict[int, float] = {}  # by frame, since several peaks may fall on one long frame
-        for row, score in head.peaks(features_of(footage, on_progress)):
+        for row, score in head.peaks(footage, on_progress):
             if frame := frame_at(footage.frames, row):
                 highest = max(highest, score)
                 if score >= head.threshold:

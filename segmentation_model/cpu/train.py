@@ -1,4 +1,4 @@
-"""Train the CPU segmenter's head on a manifest of examples, and write it into a folder."""
+"""Train a segmenter's head on a manifest of examples, and write it into a folder."""
 
 import argparse
 import sys
@@ -14,10 +14,10 @@ from annotation.core.errors import LongtakeError
 from annotation.core.time import SECOND
 from segmentation_model import manifest
 from segmentation_model.cpu.calibration import calibrated
-from segmentation_model.cpu.features import features_of
 from segmentation_model.cpu.fitting import MOST_STEPS, fit
-from segmentation_model.cpu.head import Head, read_inputs
+from segmentation_model.cpu.head import CPU, LAGS, Design, Head, read_inputs
 from segmentation_model.cpu.measuring import RATE
+from segmentation_model.feature_files import chunks
 from segmentation_model.interface import Example
 from segmentation_model.sampling import sample_count
 
@@ -31,7 +31,9 @@ Examples = Callable[[], Iterable[Example]]  # read several times, so that they a
 OnUpdate = Callable[[float, float | None], object]  # takes the share that is done, and the loss
 
 
-def train(examples: Examples, folder: Path, on_update: OnUpdate = lambda share, loss: None) -> None:
+def train(
+    examples: Examples, folder: Path, on_update: OnUpdate = lambda share, loss: None, design: Design = CPU
+) -> None:
     sizes = np.array([(sample_count(e.footage.frames, RATE), len(e.times_us)) for e in examples()])
     if not len(sizes):
         raise LongtakeError("There are no examples to train on.")
@@ -45,12 +47,13 @@ def train(examples: Examples, folder: Path, on_update: OnUpdate = lambda share, 
 
     rows, boundaries = sizes.sum(axis=0)
     shares = MOST_ROWS / np.maximum([rows, boundaries * 2 * NEAR_S * RATE], MOST_ROWS)
-    start = Head.built_in()
+    start = Head.built_in(design)
     prior = np.append(start.weights, start.bias)
+    stiffness = np.repeat([design.stiffness.get(cue, STIFFNESS) for cue in design.cues], len(LAGS))
     point = fit(
-        *_sample_rows(followed(0, READ), shares, start.weights.size),
+        *_sample_rows(followed(0, READ), shares, design),
         prior,
-        np.full(len(prior), STIFFNESS),
+        np.append(stiffness, STIFFNESS),
         lambda step, loss: on_update(READ + (FITTED - READ) * step / MOST_STEPS, loss),
     )
     head = replace(start, weights=point[:-1].reshape(start.weights.shape), bias=float(point[-1]))
@@ -59,19 +62,19 @@ def train(examples: Examples, folder: Path, on_update: OnUpdate = lambda share, 
 
 
 def _sample_rows(
-    examples: Iterable[Example], shares: np.ndarray, width: int
+    examples: Iterable[Example], shares: np.ndarray, design: Design
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Inputs, targets and weights of a sample of rows. `shares` are for those far from and near a mark."""
     random = np.random.default_rng(0)
     # Twice MOST_ROWS are expected at most. Pages that stay empty cost nothing.
-    table, filled = np.empty((3 * MOST_ROWS, width + 2), np.float32), 0
+    table, filled = np.empty((3 * MOST_ROWS, len(design.cues) * len(LAGS) + 2), np.float32), 0
     for example in examples:
-        features = features_of(example.footage)
-        for start, stop in features.chunks():
+        read = design.reader(example.footage, lambda share: None)
+        for start, stop in chunks(0, sample_count(example.footage.frames, RATE)):
             targets, weights, near = _targets(example, np.arange(start, stop) / RATE)
             chances = shares[near.astype(int)]
             drawn = (random.random(stop - start) < chances) & (weights > 0)
-            part = np.column_stack([read_inputs(features, start, stop), targets, weights / chances])[drawn]
+            part = np.column_stack([read_inputs(read, start, stop), targets, weights / chances])[drawn]
             table[filled : filled + len(part)] = part
             filled += len(part)
     return table[:filled, :-2], table[:filled, -2], table[:filled, -1]
@@ -88,13 +91,13 @@ def _targets(example: Example, times_s: np.ndarray) -> tuple[np.ndarray, np.ndar
     return np.exp(-((distances_s / BLUR_S) ** 2) / 2), weights, near
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m segmentation_model.cpu.train", description=__doc__)
+def main(design: Design = CPU) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("manifest", type=Path)
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
     try:
-        train(partial(manifest.read, options.manifest), options.folder, manifest.print_progress)
+        train(partial(manifest.read, options.manifest), options.folder, manifest.print_progress, design)
     except (LongtakeError, OSError) as error:
         sys.exit(str(error))
 
