@@ -1,4 +1,5 @@
-# Two images: --target web for the web server and the CPU workers, and --target gpu.
+# Three images: --target web for the web server and the CPU workers, models for the worker of the pretrained
+# models, and gpu for Qwen3-VL.
 
 FROM python:3.11-slim-bookworm AS wheel
 COPY . /src
@@ -45,3 +46,13 @@ USER 10001:10001
 WORKDIR /home/longtake
 ENTRYPOINT ["longtake"]
 CMD ["serve", "--web-only", "--host", "0.0.0.0", "--port", "8000"]
+
+
+FROM web AS models
+USER root
+RUN --mount=from=wheel,source=/wheels,target=/wheels \
+    /opt/venv/bin/pip install --no-cache-dir -r /opt/requirements.txt "$(echo /wheels/*.whl)[models]" \
+ && install -d -o 10001 -g 10001 -m 750 /srv/longtake/models
+ENV LONGTAKE_WEIGHTS=/srv/longtake/models/weights
+USER 10001:10001
+CMD ["worker", "segment"]

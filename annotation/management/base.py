@@ -6,12 +6,12 @@ import time
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
 from textwrap import fill
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser, call_command
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from annotation.actions.backups import upgrades
@@ -25,12 +25,14 @@ from annotation.core.text import counted, harmless
 from annotation.models import Project, Role
 from annotation.queries.accounts import workers
 from segmentation_model.catalogue import FAMILIES
+from segmentation_model.pretrained import weights
 
 BAR_FORMAT = "{percentage:3.0f}% {bar} {elapsed}, {remaining} left"
 NEEDS_ML = (
     "needs the ml extra. In a clone, run scripts/setup --ml and use .venv-ml/bin/longtake; "
     "otherwise pip install '.[ml]'."
 )
+REPAIR_MODELS = "In a clone, scripts/start --models installs them; otherwise run `longtake models on`."
 
 MAX_LISTED = 20
 
@@ -116,6 +118,14 @@ def refuse_empty_database(what: str) -> None:
         )
 
 
+def is_serving() -> bool:
+    try:
+        with FileLock(settings.DATA_DIR / "serve.lock", timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
 def require_segmenter() -> None:
     """Checks the segmenter's settings, so that a mistake shows at the start and not in the night's jobs."""
     family = FAMILIES[settings.SEGMENTER]
@@ -124,8 +134,17 @@ def require_segmenter() -> None:
         require_ml(f"LONGTAKE_SEGMENTER={family.name}")
 
 
+def require_pretrained() -> None:
+    """Checks that this machine can run the pretrained models, if they are asked for."""
+    if settings.PRETRAINED and (obstacle := weights.obstacle()):
+        raise LongtakeError(f"The pretrained models cannot run. {obstacle} {REPAIR_MODELS}")
+    if settings.PRETRAINED_OBSTACLE:
+        remark = f"Going on without the pretrained models. {settings.PRETRAINED_OBSTACLE} {REPAIR_MODELS}"
+        print(remark, file=sys.stderr)
+
+
 def require_ml(what: str) -> None:
-    if not all(map(find_spec, ("torch", "transformers"))):
+    if not weights.packages_installed():
         raise LongtakeError(f"{what} {NEEDS_ML}")
 
 

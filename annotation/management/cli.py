@@ -21,6 +21,7 @@ usage: longtake COMMAND [--help]
   consensus MARKS             compute a consensus for each line of a marks file
   agreement [MARKS] [--json]  show how far the annotators agree
   segment VIDEO...            suggest boundaries with the active model
+  models [on|off|download]    switch the pretrained models on or off, or download their weights
   retrain [--force]           train a better model now, as happens every night
   score REFERENCE PREDICTED   compare two files of segmentations
   draft PRODUCT               generate futurebench or twiff items, or v1-33k training records

@@ -11,8 +11,10 @@ from pathlib import Path
 import psutil
 import pytest
 import torch
+from django.core.management import call_command
 
 from segmentation_model import manifest
+from segmentation_model.pretrained import weights
 from segmentation_model.qwen import checkpoints
 from segmentation_model.qwen.launch import training_command
 from segmentation_model.qwen.recipe import read_recipe
@@ -36,6 +38,13 @@ class TrainingRun:
     folder: Path
     killed: Launch
     resumed: Launch
+
+
+@pytest.fixture(scope="session")
+def pretrained_weights():
+    """The real DINOv2 and SigLIP 2, downloaded into this user's usual folder the first time."""
+    if weights.obstacle():
+        call_command("models", "download")
 
 
 @pytest.fixture(scope="session")

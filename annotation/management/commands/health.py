@@ -10,6 +10,7 @@ from redis import Redis, RedisError
 from annotation.actions.backups import upgrades
 from annotation.adapters.storage import media_files
 from annotation.core.errors import LongtakeError
+from segmentation_model.pretrained import weights
 
 WAIT_S = 5
 
@@ -20,7 +21,16 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         parts = {"database": _ask_database, "broker": _ask_broker, "media": media_files.check}
-        if failed := [name for name, ask in parts.items() if not self._reaches(name, ask)]:
+        failed = [name for name, ask in parts.items() if not self._reaches(name, ask)]
+        if settings.PRETRAINED_OBSTACLE:
+            self.stdout.write(f"pretrained models: {settings.PRETRAINED_OBSTACLE}")
+            failed.append("pretrained models")
+        elif settings.PRETRAINED:  # if by a variable, then perhaps for workers elsewhere
+            obstacle = weights.obstacle()
+            self.stdout.write(
+                f"pretrained models: {f'not on this machine. {obstacle}' if obstacle else 'ok'}"
+            )
+        if failed:
             raise LongtakeError(f"Cannot reach the {' or the '.join(failed)}.")
 
     def _reaches(self, name: str, ask: Callable[[], object]) -> bool:

@@ -2,14 +2,19 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from filelock import FileLock, Timeout
 
 from annotation.actions.jobs import runner
 from annotation.actions.projects import existing_project
 from annotation.actions.segmenters import retraining
 from annotation.adapters.ffmpeg.process import require_ffmpeg
 from annotation.core.errors import LongtakeError
-from annotation.management.base import ProjectCommand, progress_bar, require_segmenter
+from annotation.management.base import (
+    ProjectCommand,
+    is_serving,
+    progress_bar,
+    require_pretrained,
+    require_segmenter,
+)
 from annotation.models import Job, TrainingRun
 from annotation.queries.jobs.job_list import jobs_behind_results
 from annotation.queries.segmenters.segmenter_versions import active_version
@@ -27,9 +32,10 @@ class Command(ProjectCommand):
         require_ffmpeg()
         project = existing_project(options["project"])
         # If a worker may be holding the GPUs, it must do the training.
-        here = not (FAMILIES[settings.SEGMENTER].on_gpu and (settings.REDIS_URL or _is_serving()))
+        here = not (FAMILIES[settings.SEGMENTER].on_gpu and (settings.REDIS_URL or is_serving()))
         if here:
             require_segmenter()
+            require_pretrained()
         for job in jobs_behind_results(project):
             runner.finish(job)
         retraining.sweep()
@@ -50,11 +56,3 @@ class Command(ProjectCommand):
         self.stdout.write(f"{run.get_state_display()}. {run.reason} {standing}")
         if run.comparison:
             self.tell(run.comparison.details)
-
-
-def _is_serving() -> bool:
-    try:
-        with FileLock(settings.DATA_DIR / "serve.lock", timeout=0):
-            return False
-    except Timeout:
-        return True

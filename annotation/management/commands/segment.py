@@ -13,7 +13,7 @@ from annotation.adapters.ffmpeg.process import require_ffmpeg
 from annotation.adapters.user_files.listing import files_in_folder
 from annotation.core.errors import InvalidInput
 from annotation.core.text import printable
-from annotation.management.base import ProjectCommand, progress_bar, require_segmenter
+from annotation.management.base import ProjectCommand, progress_bar, require_pretrained, require_segmenter
 from segmentation_model.interface import BadPrediction
 
 
@@ -26,6 +26,7 @@ class Command(ProjectCommand):
     def handle(self, *args: Any, paths: list[Path], **options: Any) -> None:
         require_ffmpeg()
         require_segmenter()
+        require_pretrained()
         files: list[Path] = []
         for path in paths:
             files += files_in_folder(path) if os.path.isdir(path) else [path]  # noqa: PTH112

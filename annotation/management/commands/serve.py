@@ -22,7 +22,7 @@ from annotation.config.environment import url_host
 from annotation.config.logs import announce
 from annotation.core.errors import InvalidInput, LongtakeError
 from annotation.management import supervisor, web
-from annotation.management.base import ProjectCommand, require_segmenter
+from annotation.management.base import ProjectCommand, require_pretrained, require_segmenter
 from annotation.management.pool_options import add_pool_arguments, pool_options
 from annotation.models import Project, Role, User
 
@@ -54,6 +54,7 @@ class Command(ProjectCommand):
         require_ffmpeg()
         if not web_only:
             require_segmenter()
+            require_pretrained()
         media_files.check()
         with nullcontext() if web_only else _only_server():
             listener = web.listen(host, port)

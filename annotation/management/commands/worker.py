@@ -10,7 +10,7 @@ from annotation.adapters.storage import media_files
 from annotation.config import logs
 from annotation.core.errors import InvalidInput, LongtakeError
 from annotation.management import supervisor
-from annotation.management.base import ProjectCommand, require_segmenter
+from annotation.management.base import ProjectCommand, require_pretrained, require_segmenter
 from segmentation_model.catalogue import FAMILIES
 
 
@@ -34,6 +34,8 @@ class Command(ProjectCommand):
         require_ffmpeg()
         if FAMILIES[settings.SEGMENTER].queue in roles:
             require_segmenter()
+        if "segment" in roles:
+            require_pretrained()
         media_files.check()
         connection.close()
         with supervisor.running(roles, threads):
