@@ -16,6 +16,8 @@ from segmentation_model.interface import LoadedModel, Spec
 from segmentation_model.qwen import launch
 from segmentation_model.qwen.recipe import DEFAULT_MODEL, recipe_of
 
+DINO_FEATURES = "dinov2-features-1.bin"  # the number rises whenever the features change
+
 # Takes the model to start from, a manifest and the folder to write into. Returns the command that trains.
 TrainingCommand = Callable[[Spec, Path, Path], list[str]]
 
@@ -91,6 +93,17 @@ BUILT_IN = register(
         reads_pictures=False,
         may_snap=False,
         training_command=trained_by("segmentation_model.cpu.train"),
+    )
+)
+PRETRAINED = register(
+    Family(
+        name="pretrained",
+        title="Pretrained segmenter",
+        module="segmentation_model.pretrained.segmenter",
+        reads_pictures=False,
+        feature_files=(DINO_FEATURES,),
+        may_snap=False,
+        training_command=trained_by("segmentation_model.pretrained.segmenter"),
     )
 )
 register(

@@ -1,22 +1,31 @@
 """A video's DINOv2 features, computed once. Reading them again needs no torch."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 
 import numpy as np
 
+from segmentation_model.catalogue import DINO_FEATURES
 from segmentation_model.feature_files import Features, cached
 from segmentation_model.interface import Footage, OnProgress
 from segmentation_model.sampling import picture_size, sample, sample_count
 
-NAME = "dinov2-features-1.bin"  # the number rises whenever the features change
+NAME = DINO_FEATURES
 RATE = 4
 WIDTH = 384  # of a token
 PATCH_PX, PATCHES, FEWEST_ACROSS = 14, 88, 4
 BATCH = 8
+EARLIER = 4 * RATE  # how many pictures each one is compared with
 
-ROW = np.dtype([("summary", "<f2", WIDTH)])  # the class token
+# The patches' tokens would take 68 kB a picture, and the cues need only the distances between them.
+ROW = np.dtype(
+    [
+        ("summary", "<f2", WIDTH),  # the class token, which describes the whole picture
+        ("distances", "<f2", EARLIER),  # squared, mean over patches, latest first; NaN before the video
+    ]
+)
 
 
 def features_of(footage: Footage, on_progress: OnProgress = lambda share: None) -> Features:
@@ -36,10 +45,14 @@ def summaries(
 def _measure(footage: Footage) -> Iterator[np.ndarray]:
     from segmentation_model.pretrained import dinov2  # torch takes seconds to load
 
+    earlier: deque[np.ndarray] = deque(maxlen=EARLIER)
     with closing(sample(footage, RATE, _working_size(footage))) as pictures:
         while batch := list(islice(pictures, BATCH)):
             for tokens in dinov2.tokens(np.stack(batch)):
-                yield np.array((tokens[0],), ROW)
+                summary, patches, distances = tokens[0], tokens[1:], np.full(EARLIER, np.nan)
+                distances[: len(earlier)] = [((patches - other) ** 2).sum(axis=1).mean() for other in earlier]
+                earlier.appendleft(patches)
+                yield np.array((summary, distances), ROW)
 
 
 def _working_size(footage: Footage) -> tuple[int, int]:
