@@ -10,11 +10,13 @@ from functools import lru_cache
 from typing import Any
 
 from annotation.core.errors import LongtakeError
+from annotation.core.heads.descriptions import packed
 from segmentation_model import manifest
 from segmentation_model.camera.moves import camera_moves
 from segmentation_model.catalogue import FAMILIES, load
 from segmentation_model.cpu.changes import change_curve, snap
 from segmentation_model.interface import BadPrediction, Footage, LoadedModel, OnProgress, Spec
+from segmentation_model.pretrained.embeddings import descriptions
 
 Json = dict[str, Any]
 
@@ -27,6 +29,9 @@ def _loaded(spec_json: str) -> LoadedModel:
 def _answer(request: Json, footage: Footage, on_progress: OnProgress) -> Json:
     if request["action"] == "moves":
         return {"moves": [event.to_json() for event in camera_moves(footage, request["boundaries_us"])]}
+    if request["action"] == "describe":
+        described = descriptions(footage, request["spans_us"], on_progress, request["most"])
+        return {"descriptions": [None if one is None else packed(one).hex() for one in described]}
     model = _loaded(json.dumps(request["spec"]))
     try:
         found = model.segment(footage, on_progress)

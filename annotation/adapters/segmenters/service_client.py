@@ -92,6 +92,13 @@ def camera_moves(footage: Footage, boundaries_us: Sequence[int]) -> list[CameraE
     return [CameraEvidence.from_json(event) for event in reply["moves"]]
 
 
+def describe(
+    footage: Footage, spans_us: Sequence[tuple[int, int]], most: int, on_progress: OnProgress
+) -> list[bytes | None]:
+    reply = _service.ask("describe", footage, on_progress, spans_us=spans_us, most=most)
+    return [bytes.fromhex(one) if one else None for one in reply["descriptions"]]
+
+
 def unload() -> None:
     with _service.lock:
         _service.stop()

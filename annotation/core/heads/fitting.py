@@ -47,12 +47,13 @@ class Examples:
     descriptions: np.ndarray
     guesses: np.ndarray  # the first guess's score for each answer
     answers: np.ndarray  # the index of the right answer
-    groups: np.ndarray  # examples of the same footage share a number, and together count as one
+    videos: np.ndarray  # a number for each. One video's events look much alike, and together count as one.
+    groups: np.ndarray  # related videos share a number, and are never used to test each other
 
     @property
     def weights(self) -> np.ndarray:
-        _, group, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
-        return np.asarray(1 / sizes[group])
+        _, video, sizes = np.unique(self.videos, return_inverse=True, return_counts=True)
+        return np.asarray(1 / sizes[video])
 
     def only(self, chosen: np.ndarray) -> "Examples":
         return Examples(*(column[chosen] for column in vars(self).values()))

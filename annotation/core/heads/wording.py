@@ -13,9 +13,10 @@ ANYTHING = ["a photo.", "a frame from a video.", "a photo of something.", "a pho
 LEFTOVER = re.compile(r"(others?|none|neither|nothing|unknown|unclear|n/a|something else)\b", re.IGNORECASE)
 # SigLIP sees one still picture at a time, hears nothing, and reads "no dog" as "dog".
 UNSEEN = re.compile(
-    r"\b((dis|re)?appear|chang|shift|enter|exit|leav|arriv|start|begin|stop|becom|mov|speed|shak|zoom|repeat)"
-    r"(e|es|s|ed|ing|ping|ning|ement|y)?\b"
-    r"|\b(camera|slow|fast|sounds?|audio|audible|heard|music|speech|speaks?|voices?|noise|loud|silent)\b",
+    r"\b((dis|re)?appear|chang|shift|enter|arriv|start|begin|stop|becom|mov|speed|shak|zoom|repeat)"
+    r"(e|es|s|ed|ing|ping|ning|ement|ance|y)?\b"
+    r"|\b(some\w+|person|subject|it) (leaves|exits)\b|\b(leaves|exits) the\b|\bfast\b(?! food)"
+    r"|\b(camera|slow|sounds?|audio|audible|heard|music|speech|speaks?|voices?|noise|loud|silent)\b",
     re.IGNORECASE,
 )
 NEGATION = re.compile(r"\b(no|not|nobody|none|nothing|never|without|except|unless)\b|n['’]t\b", re.IGNORECASE)
