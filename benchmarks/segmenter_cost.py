@@ -1,11 +1,13 @@
-"""What the CPU segmenter costs in time and memory, for benchmarks.segmenter."""
+"""What a segmenter costs in time and memory. benchmarks.segmenter prints the same for the default one."""
 
+import argparse
 import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -13,14 +15,15 @@ from statistics import median
 from uuid import uuid4
 
 from annotation.core.time import SECOND, FrameTable
-from benchmarks.segmenter_clips import Library, prepared
+from benchmarks.segmenter_clips import Library, add_library_options, open_library, prepared
+from segmentation_model import catalogue
 from segmentation_model.cpu.changes import change_curve
-from segmentation_model.cpu.segmenter import CpuSegmenter
-from segmentation_model.interface import Footage
+from segmentation_model.interface import Footage, Spec
 
 FPS, PIECE_S, RUNS = 30, 9, 5
 SOURCES = ("sam2_01_dog", "sam2_02_cups", "sam2_04_coffee", "sam2_05_default_juggle", "gmdcsa_walk_sit_eat")
 LENGTHS_MIN = (1, 10, 60)
+DEFAULT = Spec(catalogue.BUILT_IN.name)
 
 Peers = Mapping[str, Callable[[Path], object]]
 
@@ -45,9 +48,12 @@ def uncached(video: Path, seconds: int) -> Footage:
     return Footage(video, FrameTable(lengths_us), video.with_name(uuid4().hex))
 
 
-def print_speed(library: Library, scratch: Path, peers: Peers) -> None:
+def print_speed(
+    library: Library, scratch: Path, peers: Peers, spec: Spec = DEFAULT, runs: int = RUNS
+) -> None:
     video = joined(library, scratch / "480p.mp4", "854:480")
-    segment, seconds = CpuSegmenter().segment, PIECE_S * len(SOURCES)
+    segment, seconds = catalogue.load(spec).segment, PIECE_S * len(SOURCES)
+    segment(uncached(video, 1))  # a worker keeps its model loaded
     proxy, other = prepared(video, scratch / "proxy", as_proxy=True).path, scratch / "480p.mkv"
     ffmpeg("-i", video, "-c", "copy", other)
     rows = {
@@ -58,7 +64,7 @@ def print_speed(library: Library, scratch: Path, peers: Peers) -> None:
         **peers,
     }
     times: dict[str, list[tuple[float, float]]] = {name: [] for name in rows}
-    for _ in range(RUNS):
+    for _ in range(runs):
         for name, work in rows.items():
             wall, cpu = time.monotonic(), sum(os.times()[:4])
             work(video)
@@ -67,15 +73,15 @@ def print_speed(library: Library, scratch: Path, peers: Peers) -> None:
     title = f"{seconds} s of 854×480 at {FPS} fps ({megabits:.1f} Mbit/s)"
     print(f"\n| {title} | Times real time | Seconds of video a CPU second |")
     print("|---|---|---|")
-    for name, runs in times.items():
-        wall, cpu = map(median, zip(*runs, strict=True))
+    for name, taken in times.items():
+        wall, cpu = map(median, zip(*taken, strict=True))
         print(f"| {name} | {seconds / wall:.1f} | {seconds / cpu:.1f} |", flush=True)
 
 
-def peaks_mib(video: Path, seconds: int) -> list[float]:
+def peaks_mib(spec: Spec, video: Path, seconds: int) -> list[float]:
     """Of this process, and of ffmpeg."""
     footage = uncached(video, seconds)
-    CpuSegmenter().segment(footage)
+    catalogue.load(spec).segment(footage)
     change_curve(footage)
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return [
@@ -83,12 +89,37 @@ def peaks_mib(video: Path, seconds: int) -> list[float]:
     ]
 
 
-def print_memory(library: Library, scratch: Path) -> None:
+def print_memory(
+    library: Library, scratch: Path, spec: Spec = DEFAULT, lengths_min: Sequence[int] = LENGTHS_MIN
+) -> None:
     piece, video = joined(library, scratch / "240p.mp4", "426:240"), scratch / "long.mp4"
     print("\n| Minutes of video | Peak memory, MiB | ffmpeg's |\n|---|---|---|")
-    for minutes in LENGTHS_MIN:
+    for minutes in lengths_min:
         ffmpeg("-stream_loop", -1, "-i", piece, "-frames:v", 60 * minutes * FPS, "-c", "copy", video)
         # A process that is started from this one would inherit its peak.
         with ProcessPoolExecutor(1, get_context("forkserver")) as fresh:
-            own, child = fresh.submit(peaks_mib, video, 60 * minutes).result()
+            own, child = fresh.submit(peaks_mib, spec, video, 60 * minutes).result()
         print(f"| {minutes} | {own:.0f} | {child:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.segmenter_cost", description=__doc__)
+    parser.add_argument(
+        "--family", choices=(DEFAULT.family, catalogue.PRETRAINED.name), default=DEFAULT.family
+    )
+    parser.add_argument("--runs", type=int, default=RUNS, metavar="N", help="of each timing (%(default)s)")
+    parser.add_argument("--minutes", type=int, nargs="+", default=LENGTHS_MIN, metavar="N", help="for memory")
+    parser.add_argument("--only", choices=("speed", "memory"))
+    add_library_options(parser)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="benchmark-") as name:
+        scratch, spec = Path(name), Spec(options.family)
+        library = open_library(parser, options, scratch)
+        if options.only != "memory":
+            print_speed(library, scratch, {}, spec, options.runs)
+        if options.only != "speed":
+            print_memory(library, scratch, spec, options.minutes)
+
+
+if __name__ == "__main__":
+    main()
