@@ -27,6 +27,7 @@ class Family:
     name: str  # the value of LONGTAKE_SEGMENTER. It is stored with every version, so it must never change.
     title: str
     module: str  # which has a function `load(spec)`
+    revision: int = 0  # raise it when the untrained model changes, so that its suggestions are made again
     queue: Literal["segment", "gpu", "model"] = "segment"  # of the workers that make its pre-labels
     reads_pictures: bool = True  # or else the cached features are enough, and the video need not be fetched
     feature_files: tuple[str, ...] = ()  # the names of those that it caches beside the CPU features
@@ -90,6 +91,7 @@ BUILT_IN = register(
         name="cpu",
         title="CPU segmenter",
         module="segmentation_model.cpu.segmenter",
+        revision=1,
         reads_pictures=False,
         may_snap=False,
         training_command=trained_by("segmentation_model.cpu.train"),

@@ -25,6 +25,11 @@ class Migration(migrations.Migration):
             field=models.TextField(blank=True),
         ),
         migrations.AddField(
+            model_name="segmenter",
+            name="revision",
+            field=models.PositiveSmallIntegerField(default=0),
+        ),
+        migrations.AddField(
             model_name="suggestion",
             name="details",
             field=models.JSONField(default=dict),

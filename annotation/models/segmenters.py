@@ -23,6 +23,7 @@ class Segmenter(models.Model):
     number = models.PositiveIntegerField()
     family = models.CharField(max_length=32)  # a key of `catalogue.FAMILIES`
     base = models.TextField(blank=True)  # a name on the hub or at the endpoint, or a folder
+    revision = models.PositiveSmallIntegerField(default=0)  # its family's when it was made, if untrained
     trained = models.BooleanField(default=False)
     trained_on = models.ManyToManyField(Segmentation, related_name="+")
     has_weights = models.BooleanField(default=True)

@@ -12,23 +12,34 @@ from annotation.adapters.segmenters import weights
 from annotation.core.errors import Conflict
 from annotation.models import Prelabel, Project, Segmenter, TrainingRun, User
 from annotation.queries.segmenters.prelabels import unused
-from annotation.queries.segmenters.segmenter_versions import active_version, configured_fields, obstacle
+from annotation.queries.segmenters.segmenter_versions import (
+    active_version,
+    configured_fields,
+    fallback_fields,
+    last_activated,
+    obstacle,
+)
 from segmentation_model.interface import Spec
 
 KEPT_VERSIONS = 5
 
 
 def active(project_id: int) -> Segmenter:
-    return active_version(project_id) or configured(project_id)
+    return active_version(project_id) or _untrained(project_id, fallback_fields(last_activated(project_id)))
 
 
 def configured(project_id: int) -> Segmenter:
-    """The untrained version that the settings name. Its row is created on first use."""
-    known = Segmenter.objects.filter(project=project_id, **configured_fields())
+    """The untrained version that the settings name."""
+    return _untrained(project_id, configured_fields())
+
+
+def _untrained(project_id: int, fields: dict[str, object]) -> Segmenter:
+    """Its row is created on first use."""
+    known = Segmenter.objects.filter(project=project_id, **fields)
     if not known.exists():
         with transaction.atomic():
             Project.objects.select_for_update().get(pk=project_id)
-            return known.first() or add(project_id, **configured_fields())
+            return known.first() or add(project_id, **fields)
     return known.get()
 
 

@@ -6,12 +6,23 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.models import Job, Membership, Project, Segmenter, TrainingRun
 from annotation.queries.jobs.job_list import job_of
 from annotation.queries.listing import get_or_not_found
-from segmentation_model.catalogue import BUILT_IN
+from segmentation_model.catalogue import BUILT_IN, FAMILIES
 
 
 def configured_fields() -> dict[str, object]:
     """The fields of the untrained version that the settings name."""
-    return {"family": settings.SEGMENTER, "base": settings.SEGMENTER_MODEL, "trained": False}
+    return _untrained_fields(settings.SEGMENTER, settings.SEGMENTER_MODEL)
+
+
+def fallback_fields(chosen: Segmenter | None) -> dict[str, object]:
+    """The fields of the untrained version that is active if the chosen one cannot be used."""
+    if chosen and chosen.family == BUILT_IN.name and not chosen.trained:  # an upgrade has replaced it
+        return _untrained_fields(chosen.family, chosen.base)
+    return configured_fields()
+
+
+def _untrained_fields(family: str, base: str) -> dict[str, object]:
+    return {"family": family, "base": base, "trained": False, "revision": FAMILIES[family].revision}
 
 
 def obstacle(version: Segmenter) -> str:
@@ -20,16 +31,28 @@ def obstacle(version: Segmenter) -> str:
         return "Its weights are not kept."
     if version.family not in (BUILT_IN.name, settings.SEGMENTER):
         return f"It needs LONGTAKE_SEGMENTER={version.family}."
+    if not version.trained and version.revision != version.traits.revision:
+        return "An upgrade of Longtake has replaced it."
     if version.traits.url_variable and version.base != settings.SEGMENTER_MODEL:
         return "The endpoint serves another model."
     return ""
 
 
+def last_activated(project_id: int) -> Segmenter | None:
+    return (
+        Segmenter.objects.filter(project=project_id)
+        .exclude(activated_at=None)
+        .order_by("activated_at")
+        .last()
+    )
+
+
 def active_version(project_id: int) -> Segmenter | None:
-    """The version that was activated last, or else the configured one. None until that one has a row."""
-    versions = Segmenter.objects.filter(project=project_id)
-    chosen = versions.exclude(activated_at=None).order_by("activated_at").last()
-    return chosen if chosen and not obstacle(chosen) else versions.filter(**configured_fields()).first()
+    """The version that was activated last, or else an untrained one. None until that one has a row."""
+    chosen = last_activated(project_id)
+    if chosen and not obstacle(chosen):
+        return chosen
+    return Segmenter.objects.filter(project=project_id, **fallback_fields(chosen)).first()
 
 
 def versions_of(project: Project) -> QuerySet[Segmenter]:
