@@ -14,7 +14,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from annotation.core.errors import InvalidInput
-from segmentation_model.catalogue import FAMILIES
+from segmentation_model.catalogue import FAMILIES, PRETRAINED
 
 PACKAGE = Path(__file__).resolve().parent.parent
 LOOPBACK = ["localhost", "127.0.0.1", "[::1]"]
@@ -86,9 +86,11 @@ def model_endpoint() -> tuple[str, str]:
     return url, name
 
 
-def segmenter() -> tuple[str, str]:
+def segmenter(pretrained: bool = False) -> tuple[str, str]:
     """The family of the model that suggests boundaries, and the model's name or folder if it has one."""
     family = FAMILIES[one_of("LONGTAKE_SEGMENTER", *FAMILIES)]
+    if pretrained and not text("LONGTAKE_SEGMENTER"):
+        family = PRETRAINED
     if not family.url_variable:
         return family.name, name_or_path(family.model_variable, family.default_model)
     if not os.environ.get(family.url_variable, "").strip().lower().startswith(("http://", "https://")):

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from annotation.config import environment
+from segmentation_model.catalogue import PRETRAINED
 from segmentation_model.pretrained import weights
 
 SWITCH = "pretrained.json"  # in the data folder, while the models are switched on
@@ -20,7 +21,7 @@ def choose(data: Path) -> tuple[bool, str]:
     if folder := environment.named_folder(weights.FOLDER_VARIABLE) or (stored or {}).get("weights"):
         # The models' processes inherit it, and a trainer runs in a folder of its own.
         os.environ[weights.FOLDER_VARIABLE] = str(folder)
-    if environment.text("LONGTAKE_SEGMENTER").lower() == "pretrained":
+    if environment.text("LONGTAKE_SEGMENTER").lower() == PRETRAINED.name:
         return True, ""
     if environment.text(VARIABLE):
         return environment.one_of(VARIABLE, "0", "1") == "1", ""

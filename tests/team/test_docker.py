@@ -119,6 +119,17 @@ def test_a_worker_on_another_machine_needs_the_servers_and_the_shared_media(mach
     assert gpu["command"] == ["worker", "gpu"]
 
 
+def test_the_pretrained_models_go_to_one_worker_and_every_service_knows_of_them():
+    with pytest.raises(ValueError, match="set it to 1"):
+        configuration("compose.yaml", "compose.models.yaml")
+    services = configuration("compose.yaml", "compose.models.yaml", LONGTAKE_PRETRAINED="1")
+    assert [name for name in services if services[name]["image"] == "longtake-models"] == ["segment"]
+    assert {services[name]["environment"]["LONGTAKE_PRETRAINED"] for name in ("web", *WORKERS)} == {"1"}
+    mounted = {mount["source"]: mount["target"] for mount in services["segment"]["volumes"]}
+    assert mounted.keys() >= {"data", "media", "secrets"}
+    assert dict(image("models"))["ENV"] == f"LONGTAKE_WEIGHTS={mounted['models']}/weights"
+
+
 def test_passwords_are_made_once_and_the_servers_insist_on_them(machine):
     stack, folder = machine.http, machine.volumes / "secrets"
     before = {path.name: path.read_text() for path in folder.iterdir()}

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import zipfile
+import zlib
 from contextlib import ExitStack
 from urllib.request import Request, urlopen
 
@@ -17,8 +18,10 @@ from annotation.actions.exports import exporting
 from annotation.actions.imports.registry import upload_formats
 from annotation.actions.jobs import runner
 from annotation.actions.segmenters import retraining
+from annotation.adapters.segmenters import footage
 from annotation.adapters.storage import media_files
 from annotation.models import BenchmarkItem, Fingerprint, Job, Project
+from annotation.queries.videos.video_list import frame_table
 from segmentation_model import catalogue
 from tests.app import voting
 from tests.app.conftest import run_jobs
@@ -110,6 +113,30 @@ sys.exit(f"{readable} examples, {found}")"""
         [],
         [],
     )
+
+
+def test_any_models_features_are_kept_and_the_video_is_fetched_only_while_some_are_lacking(
+    bucket, team, tmp_path
+):
+    video = add_files(team, numbered(tmp_path / "take.mp4"))["take.mp4"].video
+    whole, folder = (
+        b"rows" + zlib.crc32(b"rows").to_bytes(4),
+        media_files.media_name(video.sha256, "features"),
+    )
+
+    def lent(*needs, writes=()):
+        with footage.lending(pictures=False, needs=needs) as lend:
+            here = lend(video.sha256, frame_table(video.sha256))
+            found = here.path.exists(), sorted(file.name for file in here.cache.iterdir())
+            for name, content in dict(writes).items():
+                (here.cache / name).write_bytes(content)
+        return found
+
+    assert lent("a.bin", writes={"a.bin": whole, "b.bin": whole[1:], "c.part": b""}) == (True, [])
+    assert sorted(media_files.names_under(folder)) == [f"{folder}/a.bin", f"{folder}/b.bin"]
+    assert lent("a.bin") == (False, ["a.bin"])
+    assert lent("a.bin", "b.bin", writes={"b.bin": whole}) == (True, ["a.bin"])  # it was damaged
+    assert lent("b.bin") == (False, ["b.bin"])
 
 
 def test_no_request_can_make_the_server_read_futurebench_clips_from_its_own_disk(team):

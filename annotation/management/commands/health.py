@@ -27,9 +27,8 @@ class Command(BaseCommand):
             failed.append("pretrained models")
         elif settings.PRETRAINED:  # if by a variable, then perhaps for workers elsewhere
             obstacle = weights.obstacle()
-            self.stdout.write(
-                f"pretrained models: {f'not on this machine. {obstacle}' if obstacle else 'ok'}"
-            )
+            state = f"on, but not on this machine. {obstacle}" if obstacle else "ok"
+            self.stdout.write(f"pretrained models: {state}")
         if failed:
             raise LongtakeError(f"Cannot reach the {' or the '.join(failed)}.")
 
