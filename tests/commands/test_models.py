@@ -1,4 +1,4 @@
-"""`longtake models` and `scripts/start --models`, with small stand-ins for the weights on a hub of our own."""
+"""`longtake models` and `scripts/start --models`, with small stand-ins for the weights on our own hub."""
 
 import hashlib
 import io
