@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
+from annotation.core.labels.camera_description import is_drafted
+from annotation.core.labels.captions import CAMERA_TEXT
+from annotation.core.labels.label_sets import EVENTS
 from annotation.core.labels.questions import Asked
 from annotation.formats.exports.funnel import Step
 from annotation.formats.exports.mev import FinalVideo
@@ -28,6 +31,8 @@ class CardTotals:
     marks_imported: int = 0
     self_reviewed: int = 0
     captions_unreviewed: int = 0
+    camera_descriptions: int = 0  # that were written here
+    drafted_descriptions: int = 0  # those of them that are Longtake's own sentence
     assisted_by: Counter[str] = field(default_factory=Counter)
     model_first: int = 0
     metadata_keys: Counter[str] = field(default_factory=Counter)  # the chosen ones, by the videos with each
@@ -42,6 +47,9 @@ class CardTotals:
         self.marks_imported += video.marks_imported
         self.self_reviewed += video.self_reviewed
         self.captions_unreviewed += video.captions_reviewed is False
+        for entry in video.label_set[EVENTS] if video.label_set else ():
+            self.camera_descriptions += bool(entry.get("values", {}).get(CAMERA_TEXT))
+            self.drafted_descriptions += is_drafted(entry)
         self.model_first += bool(video.kept_by)
         if video.assisted_by:
             self.assisted_by[video.assisted_by] += 1

@@ -107,6 +107,13 @@ def labelling(facts: ReleaseFacts, totals: CardTotals) -> Iterator[str]:
         )
     elif totals.videos.total() > totals.origins.total():
         yield "One person wrote each caption, and a reviewer edited it, or approved it alone or in bulk."
+    if totals.camera_descriptions:
+        yield (
+            "A camera description may have begun as a plain sentence that Longtake drafts by rule from the "
+            "settled moves, and that counts only once a person accepts it. Descriptions that are this "
+            f"sentence, word for word: {totals.drafted_descriptions:,} of the {totals.camera_descriptions:,} "
+            "made here."
+        )
     if totals.self_reviewed:
         yield f"**For {_videos(totals.self_reviewed)}, a reviewer reviewed their own work.**"
     if facts.models:
