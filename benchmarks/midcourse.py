@@ -225,7 +225,7 @@ class Seeder:
             model="CPU segmenter",
             content={"events": [{}] * events, "global_prompt": {}},
         )
-        self.job("draft", task, "segment")
+        self.job("suggest-locally", task, "segment")
         if share >= LABELLED:
             return video | {"phase": "questions", "task_id": task}
         label_set = {"events": [{"values": LABELS}] * events, "global_prompt": {"values": TEXTS}}

@@ -1,4 +1,4 @@
-"""A project's questions, what a labelling assignment asks, a model's suggestions, and settled labels."""
+"""A project's questions, what a labelling assignment asks, and settled labels."""
 
 from typing import Any
 from uuid import UUID
@@ -16,7 +16,7 @@ from annotation.core.labels.label_sets import EVENTS, GLOBAL
 from annotation.core.labels.questions import CAMERA, from_fields
 from annotation.core.labels.spot_checks import RECENT_REVIEWS
 from annotation.core.limits import MAX_NOTE_CHARACTERS
-from annotation.models import Assignment, Kind, Membership, Prelabel, Role
+from annotation.models import Assignment, Kind, Membership, Role
 from annotation.queries.labels import label_queries as queries
 from annotation.queries.labels import spot_checks
 from annotation.queries.videos.video_list import video_for
@@ -64,17 +64,6 @@ class TaskSerializer(s.Serializer):
     only_open = s.BooleanField(help_text="You are asked only the questions that the others left open.")
     proposal = s.JSONField(allow_null=True, help_text="What a captioner or a reviewer starts from.")
     answers = LabelAnswerSerializer(many=True, help_text="For a review: what each person said.")
-
-
-class SuggestionSerializer(s.Serializer):
-    pending = s.BooleanField(help_text="A suggestion is being made.")
-    model = s.CharField(allow_null=True)
-    content = s.JSONField(allow_null=True, help_text="In the same form as the body of a submit.")
-    confidences = s.ListField(child=s.FloatField(), required=False, help_text="Of each boundary, 0 to 1.")
-    reason = s.CharField(required=False, help_text="For boundaries: the model's own, if it gave one.")
-    curve = s.ListField(
-        child=s.IntegerField(), required=False, help_text="Change in the picture, 0 to 255, evenly over time."
-    )
 
 
 class SettledSerializer(s.Serializer):
@@ -148,17 +137,6 @@ def question(request: Request, admin: Membership, key: str) -> Response:
 def captioners(request: Request, admin: Membership) -> Response:
     """How much of each person's captions is reviewed."""
     return Response(CaptionerSerializer(spot_checks.captioners(admin.project), many=True).data)
-
-
-@endpoint("POST", responses=SuggestionSerializer)
-def suggestion(request: Request, assignment_id: int) -> Response:
-    """A model's suggestion, if there is one that you may see. Your answer records that it was shown."""
-    found, pending = suggestions.show(caller(request), assignment_id)
-    if isinstance(found, Prelabel):
-        content, curve = {"verdict": found.verdict, "boundaries": found.frames}, list(bytes(found.curve))
-        details = {"confidences": found.confidences, "reason": found.reason, "curve": curve}
-        return Response({"pending": False, "model": found.segmenter.name, "content": content, **details})
-    return Response({"pending": pending, "model": found and found.model, "content": found and found.content})
 
 
 @endpoint("GET", responses=SettledSerializer)

@@ -1,7 +1,18 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from annotation.api import exports, imports, jobs, labels, projects, segmenters, statistics, triage, work
+from annotation.api import (
+    exports,
+    imports,
+    jobs,
+    labels,
+    projects,
+    segmenters,
+    statistics,
+    suggestions,
+    triage,
+    work,
+)
 from annotation.api.accounts import people
 from annotation.api.benchmarks import generation_runs, items
 from annotation.api.pool import files as pool_files
@@ -87,7 +98,11 @@ urlpatterns = [
     path("assignments/<int:assignment_id>/draft/", work.draft, name="draft"),
     path("assignments/<int:assignment_id>/renew/", work.renew, name="renew"),
     path("assignments/<int:assignment_id>/skip/", work.skip, name="skip"),
-    path("assignments/<int:assignment_id>/suggestion/", labels.suggestion, name="suggestion"),
+    path("assignments/<int:assignment_id>/suggestion/", suggestions.suggestion, name="suggestion"),
+    path("assignments/<int:assignment_id>/suggestion/reject/", suggestions.reject, name="reject-suggestion"),
+    path(
+        "assignments/<int:assignment_id>/suggestion/restore/", suggestions.restore, name="restore-suggestion"
+    ),
     path("assignments/<int:assignment_id>/answer/", items.answer, name="answer"),
     path("assignments/<int:assignment_id>/check/", items.check, name="check"),
     path("assignments/<int:assignment_id>/observed/proxy.mp4", items.observed_proxy, name="observed"),

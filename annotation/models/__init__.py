@@ -31,6 +31,7 @@ from annotation.models.ratings import ModelOutput, Rating
 from annotation.models.segmenters import Prelabel, PreviewScore, Segmenter, TrainingRun
 from annotation.models.statistics import Evidence, StoredPage, Weight
 from annotation.models.steering import Batch, Rank, Rework, ReworkStep
+from annotation.models.suggestions import Rejection, TrackRecord
 from annotation.models.triage import PutBack, TriageAnswer
 from annotation.models.videos import FrameTimes, IngestRecord, Media, Report, Video
 from annotation.models.work import Assignment, Item, KeptDraft

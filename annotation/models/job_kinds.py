@@ -82,6 +82,9 @@ class JobKind:
     CONSENSUS = register("consensus", "Consensus", "boundaries.consensus.settle", QUICK, RESULT, Item)
     MAJORITY = register("majority", "Majority", "work.slots.settle", QUICK, RESULT, Item)
     SUGGEST = register("draft", "Suggesting labels", "labels.suggestions.suggest", MODEL, about=Item)
+    SUGGEST_LOCALLY = register(
+        "suggest-locally", "Suggesting answers", "labels.local_suggestions.suggest", SEGMENT, about=Item
+    )
 
     # An admin's changes
     SETTINGS = register("settings", "Applying the settings", "projects.apply_settings", LONG, FOLLOW_UP)

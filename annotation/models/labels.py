@@ -4,11 +4,14 @@
 """
 
 from django.db import models
+from django.db.models import Q
 
 from annotation.core.labels.questions import Asked, Form
+from annotation.core.suggestions.answers import SuggestedAnswers, unpacked
 from annotation.models.accounts import User
 from annotation.models.boundaries import Segmentation
 from annotation.models.projects import Project
+from annotation.models.segmenters import CPU_NAME
 from annotation.models.videos import Video
 from annotation.models.work import Assignment, Item
 
@@ -36,20 +39,38 @@ class Question(models.Model):
 
 
 class Suggestion(models.Model):
-    """What a model suggests for an item. It is never an answer. The endpoint's is the newer of two."""
+    """What a model suggests for an item. It is never an answer.
+
+    An item has one from the local models and one from the endpoint. An answer to questions refers to neither,
+    but to a copy of just the parts that were shown.
+    """
 
     item = models.ForeignKey(
-        Item, models.PROTECT, related_name="suggestions", related_query_name="suggestion", db_index=False
+        Item, models.PROTECT, related_name="suggestions", related_query_name="suggestion"
     )
     model = models.TextField()
     content = models.JSONField()
     # What a local suggestion rests on. Under "camera" is each event's `CameraEvidence`, or null.
     details = models.JSONField(default=dict)
+    edition = models.CharField(max_length=16, blank=True, default="")  # of the local methods that made it
+    is_copy = models.BooleanField(default=False)
     failures = models.JSONField(default=list)  # why some parts have no suggestion
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="one_suggestion", fields=["item", "model"])]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_suggestion", fields=["item", "model"], condition=Q(is_copy=False)
+            )
+        ]
+
+    @property
+    def is_local(self) -> bool:
+        return self.model == CPU_NAME and not self.is_copy
+
+    @property
+    def answers(self) -> SuggestedAnswers:
+        return unpacked(self.model, self.content, self.details)
 
 
 class LabelAnswer(models.Model):

@@ -25,6 +25,7 @@ from annotation.config.celery import EMBEDDED, free_slots_after_failed_acks
 from annotation.management import web
 from annotation.queries.prepared import prepared
 from tests.app import labelling, voting
+from tests.app.suggesting import suggest_answers
 from tests.support.installation import until
 
 
@@ -57,6 +58,8 @@ def test_django_gives_the_same_rows_with_and_without_preparing(team, monkeypatch
     assert team.ben.claim("futurebench")
     voting.approve(team)
     team.video(), team.ana.claim()
+    suggest_answers(asking := labelling.final(team), [labelling.event()] * 2)
+    labelling.accepted(team.ana.send(labelling.take(team.ana, "questions", asking), "suggestion"))
     every = {found.build.__code__ for found in gc.get_objects() if type(found) is prepared}
     assert sorted(f"{code.co_filename}:{code.co_firstlineno}" for code in every - compared) == []
 

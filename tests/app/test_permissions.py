@@ -34,6 +34,7 @@ OWN = {
     "api:suggestion": "POST",
 }
 TRIAGERS = {"api:take-back"}  # for an assignment's owner alone: see test_triage.py
+REJECTERS = {"api:reject-suggestion", "api:restore-suggestion"}  # the same: see test_rejecting.py
 VOTERS = {"api:answer": "POST", "api:check": "POST", "api:observed": "GET", "api:observed-frames": "GET"}
 ROUTES = {
     "outsider": {
@@ -102,7 +103,7 @@ def routes(patterns=None, prefix="", parts=()):
 
 def test_every_route_is_listed():
     listed = {name for methods in ROUTES.values() for names in methods.values() for name in names.split()}
-    owners = FEEDBACK | TRIAGERS | set(OWN) | set(VOTERS)
+    owners = FEEDBACK | TRIAGERS | REJECTERS | set(OWN) | set(VOTERS)
     assert listed | OPEN | UNSEEN | owners == {name for name, _ in routes()}
 
 

@@ -78,6 +78,7 @@ def examples(world, who):
         (held("twiff-scores"), {"reasoning_score": 3, "answer_score": 0}),
         (held("mev-eval"), {"order": [2], "missing": [1], "grounded": [2], "transitions": [4]}),
     ]
+    rejections = [(held("boundaries"), {"frame": 50}), (held("questions"), {"event": 0, "key": "camera"})]
     spare, removed, voter = {"uuid": world.spare.uuid}, {"uuid": world.removed.uuid}, held("futurebench")
     export, benchmark_item = (
         {"uuid": world.export.uuid, "part": "mev.json"},
@@ -87,6 +88,8 @@ def examples(world, who):
     return {
         "assignment": [(held(kind), None) for kind in work],
         "suggestion": [(held(kind), None) for kind in work],
+        "reject-suggestion": rejections,
+        "restore-suggestion": rejections,
         "submit": answers,
         "draft": answers[:1],
         "renew": [(held("boundaries"), None)],

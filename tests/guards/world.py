@@ -15,6 +15,7 @@ from annotation.models import BenchmarkItem, Evidence, Item, Video
 from tests.app import twiffing, voting
 from tests.app.conftest import Team, run_jobs
 from tests.app.labelling import accepted, answer, event, filmed, final, finish, take, texts
+from tests.app.suggesting import suggest_answers, suggest_boundaries
 from tests.support.clips import numbered
 
 
@@ -79,6 +80,7 @@ class World(Team):
         self.work["lead"]["review"] = take(self.lead, "review", self.contested())
         self.unreviewed = self.contested()
         asking, marking = final(self), self.video()
+        suggest_boundaries(marking, 50), suggest_answers(asking, [event()] * 2)
         for name, held in self.work.items():
             person = getattr(self, name)
             held["boundaries"] = take(person, "boundaries", marking)

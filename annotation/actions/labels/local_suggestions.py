@@ -2,17 +2,40 @@
 
 from typing import Any
 
+from django.db import transaction
+
+from annotation.actions.jobs import queueing
 from annotation.adapters.segmenters import footage, service_client
 from annotation.core.labels import label_sets
-from annotation.core.labels.label_sets import EVENTS
+from annotation.core.labels.label_sets import EVENTS, Content
 from annotation.core.labels.questions import CAMERA
-from annotation.models import Item, Suggestion
+from annotation.core.suggestions.answers import METHODS
+from annotation.models import Item
 from annotation.models.segmenters import CPU_NAME
 from annotation.queries.labels.label_queries import scope_of
+from annotation.queries.labels.local_methods import edition_of, local_methods
+from annotation.queries.labels.suggestions import unseen
 from annotation.queries.videos.video_list import frame_table
 
 
-def suggest(item: Item) -> None:
+def suggest(item_id: int, on_progress: queueing.OnProgress) -> None:
+    """Replaces what earlier methods made. A finished item gets a suggestion too, so that it can be scored."""
+    item = Item.objects.select_related("video__media", "segmentation").get(pk=item_id)
+    methods = local_methods(item.project_id)
+    edition, earlier = edition_of(methods), item.suggestions.filter(model=CPU_NAME, is_copy=False)
+    idle = item.state in (Item.State.PAUSED, Item.State.SHELVED) or item.video.withdrawn
+    if idle or earlier.filter(edition=edition).exists():
+        return
+    content, details = suggested(item)
+    with transaction.atomic():
+        unseen(earlier).delete()
+        earlier.update(is_copy=True)  # before there were copies, answers referred to the suggestion itself
+        details[METHODS] = methods
+        item.suggestions.create(model=CPU_NAME, edition=edition, content=content, details=details)
+
+
+def suggested(item: Item) -> tuple[Content, dict[str, Any]]:
+    """The suggestion's content and details."""
     assert item.segmentation
     asked = scope_of(item)[EVENTS]
     parts: list[dict[str, Any]] = [{} for _ in range(len(asked) + 1)]
@@ -24,5 +47,4 @@ def suggest(item: Item) -> None:
         for index, evidence in enumerate(found):
             if CAMERA in asked[index]:
                 parts[index][CAMERA], camera[index] = evidence.moves, evidence.to_json()
-    made = {"content": label_sets.from_parts(parts), "details": {"camera": camera}}
-    Suggestion.objects.get_or_create(item=item, model=CPU_NAME, defaults=made)
+    return label_sets.from_parts(parts), {"camera": camera}

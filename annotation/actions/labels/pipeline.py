@@ -75,8 +75,8 @@ def open_task(video: Video, kind: Kind, scope: Scope, **fields: Any) -> None:
     _assign(video, kind, task)
     if settings.MODEL_URL and not task.work_kind.is_review:
         queueing.enqueue(Job.Kind.SUGGEST, video.project_id, [task.pk])
-    elif kind == Kind.QUESTIONS and room_for_moves():
-        queueing.enqueue(Job.Kind.SUGGEST, video.project_id, [task.pk], queue=Job.Queue.SEGMENT)
+    if kind == Kind.QUESTIONS and room_for_moves():
+        queueing.enqueue(Job.Kind.SUGGEST_LOCALLY, video.project_id, [task.pk])
     if kind == Kind.QUESTIONS and video.project.is_demo:
         queueing.enqueue(Job.Kind.SIMULATE, video.project_id, [task.pk])
 

@@ -1,4 +1,4 @@
-"""A model's suggested answers and captions. Without an endpoint, `local_suggestions` makes them."""
+"""The endpoint's suggested answers and captions. `local_suggestions` makes this machine's own."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,20 +10,17 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotation.actions import ask_model, audit, long_writes
 from annotation.actions.jobs import queueing
-from annotation.actions.labels import local_suggestions
-from annotation.actions.segmenters import prelabels
 from annotation.adapters import language_model
 from annotation.core.labels import label_sets, prompts
 from annotation.core.labels.label_sets import EVENTS, GLOBAL
 from annotation.core.labels.questions import CAMERA, from_fields
 from annotation.core.limits import MAX_DRAFTED_EVENTS
 from annotation.core.time import SECOND
-from annotation.models import Assignment, Item, Job, Kind, Membership, Prelabel, Suggestion, User
-from annotation.models.segmenters import CPU_NAME
-from annotation.queries.jobs.job_list import UNFINISHED, room_for_moves
+from annotation.models import Item, Job, Kind, Membership, Project, Suggestion
+from annotation.models.job_kinds import JOB_KINDS
+from annotation.queries.jobs.job_list import room_for_moves
 from annotation.queries.labels.label_queries import label_set_behind, questions_of, scope_of, taxonomy
-from annotation.queries.labels.suggestions import unseen, unsuggested
-from annotation.queries.work.work_queue import own_assignment
+from annotation.queries.labels.suggestions import unseen, unsuggested, without_local
 
 SUGGESTED = (Kind.QUESTIONS, Kind.CAPTIONS)
 QUEUED_BY_A_SWEEP = 500
@@ -34,8 +31,6 @@ def suggest(item_id: int, on_progress: queueing.OnProgress) -> None:
     item = wanted.select_related("video__media", "segmentation").first()
     if item and settings.MODEL_URL:
         _ask_endpoint(item, wanted, on_progress)
-    elif item and item.kind == Kind.QUESTIONS:
-        local_suggestions.suggest(item)
 
 
 def _ask_endpoint(item: Item, wanted: QuerySet[Item], on_progress: queueing.OnProgress) -> None:
@@ -51,55 +46,40 @@ def _ask_endpoint(item: Item, wanted: QuerySet[Item], on_progress: queueing.OnPr
         on_progress((done + 1) / len(requests))
     made = {"content": label_sets.from_parts(parts), "failures": failures}
     with transaction.atomic():
-        Suggestion.objects.get_or_create(item=item, model=settings.MODEL_NAME, defaults=made)
+        Suggestion.objects.get_or_create(item=item, model=settings.MODEL_NAME, is_copy=False, defaults=made)
         if not failures:  # or else a second try asks only for the parts that it lacks
             asker.finish()
-            unseen(item.suggestions.filter(model=CPU_NAME)).delete()
-
-
-@transaction.atomic
-def show(user: User, assignment_id: int) -> tuple[Suggestion | Prelabel | None, bool]:
-    """The suggestion for this assignment, and whether one is on its way. That it was shown is recorded."""
-    assignment = own_assignment(user, assignment_id, lock=True)
-    item = assignment.item
-    if item.kind == Kind.BOUNDARIES:
-        return prelabels.show(assignment)
-    if not item.project.suggest and not settings.MODEL_URL:
-        return None, False
-    if item.state != Item.State.OPEN or (item.kind == Kind.QUESTIONS and item.video.held_out):
-        return None, False
-    jobs = Job.objects.filter(kind=Job.Kind.SUGGEST, subject_id=item.pk, state__in=UNFINISHED)
-    pending = unsuggested().filter(Exists(jobs), pk=item.pk).exists()
-    newest_first = item.suggestions.order_by("-id")
-    suggestion = next((one for one in newest_first if any(label_sets.parts(one.content))), None)
-    if suggestion:
-        Assignment.objects.filter(pk=assignment.pk).update(shown=suggestion)
-    return suggestion, pending
 
 
 def sweep() -> None:
     """Queues items that were opened under another setting, found no room, or were paused at their turn."""
     ask_model.discard_old_replies()
-    queue = Job.Queue.MODEL if settings.MODEL_URL else Job.Queue.SEGMENT
-    jobs = Job.objects.filter(kind=Job.Kind.SUGGEST)
-    long_writes.delete(jobs.filter(state__in=[Job.State.QUEUED, Job.State.FAILED]).exclude(queue=queue))
-    kinds, most = (
-        (SUGGESTED, QUEUED_BY_A_SWEEP) if settings.MODEL_URL else ([Kind.QUESTIONS], room_for_moves())
-    )
-    tried = jobs.filter(subject_id=OuterRef("pk")).exclude(state=Job.State.DONE)
-    waiting = unsuggested().filter(~Exists(tried), kind__in=kinds)
+    if settings.MODEL_URL:
+        queue_some(Job.Kind.SUGGEST, unsuggested().filter(kind__in=SUGGESTED), QUEUED_BY_A_SWEEP)
+    idle = Job.objects.filter(kind=Job.Kind.SUGGEST, state__in=[Job.State.QUEUED, Job.State.FAILED])
+    # Earlier versions put the local models' work under this kind, on another queue.
+    long_writes.delete(idle.exclude(queue=Job.Queue.MODEL) if settings.MODEL_URL else idle)
+    for project in Project.objects.all():
+        waiting = without_local(project.items.filter(state=Item.State.OPEN), project.pk)
+        queue_some(Job.Kind.SUGGEST_LOCALLY, waiting, room_for_moves())
+
+
+def queue_some(kind: str, items: QuerySet[Item], most: int) -> None:
+    """Queues a job for the first of these items, leaving out those whose job is under way or has failed."""
+    jobs = Job.objects.filter(kind=kind)
+    waiting = items.filter(~Exists(jobs.filter(subject_id=OuterRef("pk")).exclude(state=Job.State.DONE)))
+
+    def enqueue(some: Sequence[int]) -> None:
+        for pk, project_id in waiting.filter(pk__in=some).values_list("pk", "project"):
+            jobs.filter(subject_id=pk).delete()
+            Job.objects.create(project_id=project_id, kind=kind, subject_id=pk, queue=JOB_KINDS[kind].queue)
+
     if pks := list(waiting.order_by("rank", "id").values_list("pk", flat=True)[:most]):
-
-        def enqueue(some: Sequence[int]) -> None:
-            for pk, project_id in waiting.filter(pk__in=some).values_list("pk", "project"):
-                jobs.filter(subject_id=pk).delete()
-                Job.objects.create(project_id=project_id, kind=Job.Kind.SUGGEST, subject_id=pk, queue=queue)
-
         long_writes.in_steps(pks, enqueue, at_once=25)
 
 
 def ask_again(admin: Membership) -> int:
-    """Discards incomplete suggestions, unless someone has seen them. The next sweep queues them."""
+    """Discards incomplete suggestions, except captions that someone has seen. The next sweep queues them."""
     suggestions = Suggestion.objects.filter(item__project=admin.project, item__state=Item.State.OPEN)
     count = long_writes.delete(unseen(suggestions.exclude(failures=[])))
     audit.record(admin.user, "redrafted", admin.project, count=count)

@@ -1,4 +1,4 @@
-"""Making pre-labels (suggested boundaries) in the background, and showing them. Nobody waits for one."""
+"""Making pre-labels (suggested boundaries) in the background. Nobody waits for one."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -16,7 +16,6 @@ from annotation.adapters.segmenters import footage, service_client
 from annotation.core.segmenters.prelabels import doubt
 from annotation.core.time import FrameTable
 from annotation.models import (
-    Assignment,
     Item,
     Job,
     Kind,
@@ -106,24 +105,6 @@ def make(version: Segmenter, video: Video, on_progress: queueing.OnProgress) -> 
         fields |= snapped if snapped and version.snaps else _boundary_fields(found, frames)
         fields["snapped"] = None if version.snaps else snapped
     return Prelabel.objects.get_or_create(video=video, segmenter=version, defaults=fields)[0]
-
-
-def show(assignment: Assignment) -> tuple[Prelabel | None, bool]:
-    """The pre-label to show, and whether one is still coming. The caller holds the transaction."""
-    item = assignment.item
-    if item.state != Item.State.OPEN or item.video.held_out or not item.project.suggest:
-        return None, False
-    if assignment.prelabel:  # an answer names one suggestion, so a new version does not change it midway
-        return assignment.prelabel, False
-    version = active_version(item.project_id)
-    made = Prelabel.objects.filter(video=item.video, segmenter=version).first() if version else None
-    if made is None:
-        failed = Job.objects.filter(kind=Job.Kind.PRELABEL, subject_id=item.video_id, state=Job.State.FAILED)
-        return None, not failed.exists()
-    if not made.verdict:
-        return None, False
-    Assignment.objects.filter(pk=assignment.pk).update(prelabel=made)
-    return made, False
 
 
 def ask_again(admin: Membership) -> int:

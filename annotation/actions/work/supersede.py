@@ -88,6 +88,7 @@ def _add_answers(item: Item, carried: Iterable[Carried]) -> None:
         if part.slot is None:
             part.state, part.slot, part.slots = Assignment.State.SUBMITTED, free.pop(0), item.slots
         part.draft, part.submitted, part.active_ms = None, content, source.active_ms
+        part.prelabel_id, part.shown_id = source.prelabel_id, source.shown_id  # a revision is assisted too
         part.not_asked = source.not_asked and label_sets.without(scope_of(item), content)
         part.save()
         _copy(answer, part, **{"content": content} if isinstance(answer, LabelAnswer) else {})

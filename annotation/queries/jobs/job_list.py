@@ -99,7 +99,7 @@ def room_for_moves() -> int:
 
 @prepared
 def _queued_moves() -> QuerySet[Job, int]:
-    queued = Job.objects.filter(state__in=UNFINISHED, queue=Job.Queue.SEGMENT, kind=Job.Kind.SUGGEST)
+    queued = Job.objects.filter(state__in=UNFINISHED, queue=Job.Queue.SEGMENT, kind=Job.Kind.SUGGEST_LOCALLY)
     return queued.values_list("pk", flat=True)[:QUEUED_MOVES]
 
 

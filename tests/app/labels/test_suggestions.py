@@ -8,6 +8,7 @@ from annotation.core.labels.camera import AXES
 from annotation.core.labels.questions import checked_answer
 from annotation.models import Job, LabelAnswer, Media, Suggestion
 from annotation.queries.labels.label_queries import questions_of
+from annotation.queries.labels.local_methods import GEOMETRY
 from tests.app.conftest import run_jobs
 from tests.app.labelling import accepted, answer, event, filmed, labels, phase, take
 from tests.support.clips import BARS, numbered
@@ -54,13 +55,17 @@ def suggestion(person, work):
     return accepted(person.send(work, "suggestion"))
 
 
-def test_without_an_endpoint_only_the_camera_is_drafted_until_one_is_set(team, video, draft_with):
+def test_geometry_suggests_the_camera_and_an_endpoint_adds_the_rest(team, video, draft_with):
     suggestions.sweep()
     run_jobs(segmenter=True)
-    assert [list(part) for part in Suggestion.objects.get().content["events"]] == [["camera"], ["camera"]]
+    work = team.ana.claim("questions")
+    before = suggestion(team.ana, work)["content"]["events"]
+    assert [list(part) for part in before] == [["camera"], ["camera"]]
     with StandIn(obliging) as server:
         draft_with(server.endpoint())
-    assert Suggestion.objects.get().content["events"][0].keys() == event().keys()
+    for shown in (suggestion(team.ana, work), suggestion(team.ben, team.ben.claim("questions"))):
+        assert shown["models"] == dict.fromkeys(event(), "stand-in") | {"camera": GEOMETRY}
+        assert shown["content"]["events"][0]["camera"] == before[0]["camera"]
 
 
 def test_suggestions_come_from_each_events_own_frames_and_count_only_as_peoples_answers(
@@ -169,4 +174,4 @@ def test_a_real_model_suggests_answers_and_captions_that_can_be_submitted(team, 
         run_jobs()
     work = take(team.ana, "captions", video)
     accepted(team.ana.send(work, **suggestion(team.ana, work)["content"]))
-    assert [made.failures for made in Suggestion.objects.all()] == [[], []]
+    assert [made.failures for made in Suggestion.objects.filter(is_copy=False)] == [[], []]

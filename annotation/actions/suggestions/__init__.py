@@ -1,0 +1,1 @@
+"""Showing suggestions, rejecting them, and scoring each kind against the trivial guess."""

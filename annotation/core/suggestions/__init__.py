@@ -1,0 +1,1 @@
+"""Which of the models' suggestions are shown, and what people do with them."""

@@ -1,0 +1,1 @@
+"""Reads what suggestions are scored on, how they have scored, and what people did with them."""
