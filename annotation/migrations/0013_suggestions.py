@@ -9,6 +9,56 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="ImportedPart",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("of_files", models.BooleanField(default=False)),
+                ("rows", models.JSONField(default=dict)),
+                ("infos", models.JSONField(default=dict)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Rejection",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(blank=True, max_length=60)),
+                ("start_us", models.BigIntegerField()),
+                ("end_us", models.BigIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TrackRecord",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(blank=True, max_length=60)),
+                ("model", models.TextField()),
+                ("status", models.CharField(default="unproven", max_length=16)),
+                ("leads", models.BooleanField(default=False)),
+                ("trial", models.JSONField(null=True)),
+                ("uptake", models.JSONField(null=True)),
+            ],
+        ),
+        migrations.RemoveConstraint(
+            model_name="suggestion",
+            name="one_suggestion",
+        ),
         migrations.AddField(
             model_name="answer",
             name="breaks_tie",
@@ -35,37 +85,91 @@ class Migration(migrations.Migration):
             field=models.JSONField(default=dict),
         ),
         migrations.AddField(
+            model_name="suggestion",
+            name="edition",
+            field=models.CharField(blank=True, default="", max_length=16),
+        ),
+        migrations.AddField(
+            model_name="suggestion",
+            name="is_copy",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
             model_name="video",
             name="pooled",
             field=models.BooleanField(default=False),
         ),
-        migrations.CreateModel(
-            name="ImportedPart",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("of_files", models.BooleanField(default=False)),
-                ("rows", models.JSONField(default=dict)),
-                ("infos", models.JSONField(default=dict)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.project"
-                    ),
-                ),
-            ],
+        migrations.AlterField(
+            model_name="suggestion",
+            name="item",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="suggestions",
+                related_query_name="suggestion",
+                to="annotation.item",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="suggestion",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_copy", False)), fields=("item", "model"), name="one_suggestion"
+            ),
+        ),
+        migrations.AddField(
+            model_name="importedpart",
+            name="author",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="importedpart",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotation.project"
+            ),
+        ),
+        migrations.AddField(
+            model_name="rejection",
+            name="user",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="rejection",
+            name="video",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotation.video",
+            ),
+        ),
+        migrations.AddField(
+            model_name="trackrecord",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="track_records",
+                to="annotation.project",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rejection",
+            constraint=models.UniqueConstraint(
+                fields=("video", "user", "key", "start_us", "end_us"), name="one_rejection"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="trackrecord",
+            constraint=models.UniqueConstraint(fields=("project", "key", "model"), name="one_track_record"),
         ),
     ]
