@@ -171,7 +171,7 @@ def _overlap(longer: Pictures, shorter: Pictures, offset: float) -> tuple[Floats
     start, end = max(0, -offset), min(len(shorter), len(longer) - offset)
     count = min(int(end - start - 2 * MARGIN), MOST_MOMENTS) if end - start >= SHORTEST - 1 else 0
     positions = np.linspace(start + MARGIN, end - 1 - MARGIN, count)
-    return _moments(longer, positions + offset), _moments(shorter, positions), (end - start) / len(shorter)
+    return moments_at(longer, positions + offset), moments_at(shorter, positions), (end - start) / len(shorter)
 
 
 def _roughly_alike(ours: Floats, theirs: Floats) -> bool:
@@ -194,12 +194,12 @@ def _agreement(ours: Floats, theirs: Floats) -> float:
     shown = contrast > FLAT_LEVELS
     moving = shown & (motion > MOVING_LEVELS)
     agrees = looks_same & (moves_same | ~moving)
-    if _is_distinctive(ours[agrees & moving]).sum() < FEWEST_DISTINCTIVE:
+    if is_distinctive(ours[agrees & moving]).sum() < FEWEST_DISTINCTIVE:
         return 0.0
     return float(min(agrees[shown].mean(), agrees[moving].mean()))
 
 
-def _is_distinctive(moments: Floats) -> NDArray[np.bool_]:
+def is_distinctive(moments: Floats) -> NDArray[np.bool_]:
     """Which moments are evidence. A fade, or a few words on a plain ground, looks alike in any video."""
     picture, motion = moments.mean(axis=1, keepdims=True), np.diff(moments, axis=1)
     drawn = (abs(picture - np.median(picture, axis=2, keepdims=True)) > FLAT_LEVELS).sum(axis=(1, 2))
@@ -228,7 +228,7 @@ def _projections(pictures: Pictures, step: float) -> Iterator[tuple[NDArray[np.i
     every = np.arange(SPAN + 1, len(pictures) - SPAN - 1, step) if len(pictures) >= SHORTEST else np.empty(0)
     for start in range(0, len(every), BLOCK):
         positions = every[start : start + BLOCK]
-        motion = np.diff(_moments(pictures, positions), axis=1)
+        motion = np.diff(moments_at(pictures, positions), axis=1)
         motion -= motion.mean(axis=2, keepdims=True)
         moving = _rms(motion) > MOVING_LEVELS
         yield positions[moving].astype(np.int64), motion[moving].reshape(-1, 2 * CELLS) @ _PLANES
@@ -238,7 +238,7 @@ def _keys(sides: Floats) -> NDArray[np.int64]:
     return (sides > 0) @ _BIT_VALUES
 
 
-def _moments(pictures: Pictures, positions: Floats) -> Floats:
+def moments_at(pictures: Pictures, positions: Floats) -> Floats:
     """Positions × 3 × CELLS. A quadratic spline blurs about as much between pictures as on them."""
     wanted = positions[:, None] + (-SPAN, 0, SPAN)
     nearest = wanted.round().astype(int)
