@@ -16,6 +16,7 @@ from segmentation_model.camera.moves import camera_moves
 from segmentation_model.catalogue import FAMILIES, load
 from segmentation_model.cpu.changes import change_curve, snap
 from segmentation_model.interface import BadPrediction, Footage, LoadedModel, OnProgress, Spec
+from segmentation_model.pretrained import overlap
 from segmentation_model.pretrained.embeddings import descriptions
 
 Json = dict[str, Any]
@@ -32,6 +33,10 @@ def _answer(request: Json, footage: Footage, on_progress: OnProgress) -> Json:
     if request["action"] == "describe":
         described = descriptions(footage, request["spans_us"], on_progress, request["most"])
         return {"descriptions": [None if one is None else packed(one).hex() for one in described]}
+    if request["action"] == "appearance":
+        return {"appearance": overlap.appearance(footage, on_progress).hex()}
+    if request["action"] == "overlap":
+        return {"share": overlap.paper_share(footage, manifest.unpacked(request["other"]))}
     model = _loaded(json.dumps(request["spec"]))
     try:
         found = model.segment(footage, on_progress)

@@ -4,7 +4,7 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation.actions.segmenters import prelabels, retraining, segmenter_versions
+from annotation.actions.segmenters import prelabels, pretrained_offer, retraining, segmenter_versions
 from annotation.api.base import endpoint, paged, read, reply
 from annotation.api.serializers import CountSerializer
 from annotation.core.statistics.blocks import StatisticsPage
@@ -39,9 +39,28 @@ class FailureSerializer(s.Serializer):
     reason = s.CharField()
 
 
+class WeightsSerializer(s.Serializer):
+    title = s.CharField()
+    megabytes = s.IntegerField()
+
+
+class PretrainedSerializer(s.Serializer):
+    on = s.BooleanField()
+    obstacle = s.CharField(help_text="Why they are off, if they were switched on but cannot run.")
+    weights = WeightsSerializer(many=True)
+    choices = s.SerializerMethodField(
+        help_text="The versions to activate for the pretrained or the CPU segmenter."
+    )
+    unaudited = s.IntegerField(help_text="Videos that the overlap audit has yet to see.")
+
+    def get_choices(self, offer: dict[str, list[Segmenter]]) -> dict[str, int]:
+        return {version.family: version.number for version in offer["choices"]}
+
+
 class SegmentersSerializer(s.Serializer):
     active = s.IntegerField(help_text="The active version's number.")
     versions = VersionSerializer(many=True)
+    pretrained = PretrainedSerializer()
     waiting = s.IntegerField(help_text="Videos that wait for people.")
     prelabelled = s.IntegerField(help_text="Those of them that the active version has a suggestion for.")
     failed = s.IntegerField()
@@ -77,6 +96,7 @@ def versions(request: Request, admin: Membership) -> Response:
     active = segmenter_versions.active(admin.project_id)
     found = {
         "active": active.number,
+        "pretrained": pretrained_offer.offer(admin.project_id),
         "versions": queries.versions_of(admin.project),
         "failures": failures_of(active)[:LISTED_FAILURES],
         "scores": segmenter_tables(admin.project)[1],

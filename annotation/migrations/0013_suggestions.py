@@ -10,6 +10,24 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Appearance",
+            fields=[
+                (
+                    "media",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="appearance",
+                        serialize=False,
+                        to="annotation.media",
+                    ),
+                ),
+                ("pending", models.BooleanField(default=True)),
+                ("look_alikes", models.JSONField(default=list)),
+                ("packed", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="ImportedPart",
             fields=[
                 (

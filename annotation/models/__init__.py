@@ -25,7 +25,7 @@ from annotation.models.jobs import Job
 from annotation.models.kinds import Kind, Milestone, queued_kinds, work_kinds
 from annotation.models.labels import LabelAnswer, LabelDecision, Labels, Question, Suggestion
 from annotation.models.metadata import ImportedPart, MetadataKey, MetadataValue, VideoMetadata, WaitingRow
-from annotation.models.near_duplicates import Fingerprint, FingerprintKey, NearDuplicate
+from annotation.models.near_duplicates import Appearance, Fingerprint, FingerprintKey, NearDuplicate
 from annotation.models.projects import Guidelines, Project
 from annotation.models.ratings import ModelOutput, Rating
 from annotation.models.segmenters import Prelabel, PreviewScore, Segmenter, TrainingRun

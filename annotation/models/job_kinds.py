@@ -114,6 +114,7 @@ class JobKind:
     PRELABEL = register(
         "prelabel", "Suggesting boundaries", "segmenters.prelabels.prelabel", SEGMENT, NEW_PRELABELS, Video
     )
+    OVERLAP = register("overlap", "Overlap audit", "videos.overlap_audit.audit", SEGMENT, about=Video)
     RETRAIN = register("retrain", "Retraining", "segmenters.training.carry_out", TRAINING, NEW_PRELABELS)
     VERSION = register(
         "version", "Switching the segmenter's version", "segmenters.retraining.finish_switch", LONG, FOLLOW_UP

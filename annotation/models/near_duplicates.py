@@ -24,6 +24,16 @@ class FingerprintKey(models.Model):
         constraints = [models.UniqueConstraint(name="key_once_a_video", fields=["key", "media"])]
 
 
+class Appearance(models.Model):
+    """What DINOv2 saw in a file, packed by `core.videos.overlap`. The overlap audit reads all of these."""
+
+    media = models.OneToOneField(Media, models.CASCADE, primary_key=True, related_name="appearance")
+    pending = models.BooleanField(default=True)  # stored, but not yet compared with the others
+    # The hashes of earlier files that pass the test of MEV's paper with this one, but do not move alike.
+    look_alikes = models.JSONField(default=list)
+    packed = models.BinaryField()
+
+
 class NearDuplicate(models.Model):
     """Two files with the same footage. A pair has one row, in which `media` has the lower hash."""
 

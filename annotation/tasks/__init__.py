@@ -11,7 +11,7 @@ from annotation.actions.jobs import queueing, runner
 from annotation.actions.labels import suggestions
 from annotation.actions.pool import links, preparing
 from annotation.actions.segmenters import prelabels, retraining
-from annotation.actions.videos import takedown, uploads
+from annotation.actions.videos import overlap_audit, takedown, uploads
 from annotation.config.celery import app
 from annotation.core.errors import LongtakeError
 from annotation.models import Job
@@ -53,6 +53,7 @@ def sweep() -> None:
         preparing.sweep,
         links.sweep,
         prelabels.sweep,
+        overlap_audit.sweep,
         shortcut_checks.sweep,
         retraining.sweep,
         uploads.discard_abandoned,

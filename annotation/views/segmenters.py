@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from annotation.actions import projects
 from annotation.actions.pool import filters
-from annotation.actions.segmenters import prelabels, retraining, segmenter_versions
+from annotation.actions.segmenters import prelabels, pretrained_offer, retraining, segmenter_versions
 from annotation.api.base import read
 from annotation.api.projects import ProjectSerializer
 from annotation.api.steering.batches import BatchSerializer
@@ -71,6 +71,7 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
         admin,
         "segmenters/index.html",
         form=form,
+        pretrained=pretrained_offer.offer(project.pk),
         cards=[replace(_card(admin, table), wide=True) for table in segmenter_tables(project)[0]],
         versions=[(one, queries.obstacle(one)) for one in queries.versions_of(project).defer("run__losses")],
         failures=failures_of(active)[:LISTED_FAILURES],

@@ -3,12 +3,19 @@
 import numpy as np
 
 from annotation.core.videos.near_duplicates import CELLS, RATE, SIDE
+from annotation.core.videos.overlap import WIDTH
 
 ROOM = np.random.default_rng(0).uniform(90, 170, CELLS)
+_JITTER = np.random.default_rng(12345)
 ROWS, COLUMNS = np.divmod(np.arange(CELLS), SIDE)
 
 
-def acted(seed, start_s=0.0, end_s=12.0):
+def acted(seed, start_s=0.0, end_s=12.0, corner=(0, 0), kept=(1, 1), mirrored=False):
+    """`corner` and `kept` crop it, in shares of the width and the height."""
+    axes = (SIDE - 1 - COLUMNS if mirrored else COLUMNS, ROWS)
+    xs, ys = (
+        at * SIDE + (cells + 0.5) * size - 0.5 for at, size, cells in zip(corner, kept, axes, strict=True)
+    )
     rng = np.random.default_rng(seed)
     times_s = np.arange(start_s, end_s - 1e-6, 1 / RATE)[:, None]
 
@@ -16,8 +23,14 @@ def acted(seed, start_s=0.0, end_s=12.0):
         waves = np.sin(times_s * rng.uniform(0.2, 2, 3) + rng.uniform(0, 7, 3))
         return 3.5 + 1.5 * waves.sum(axis=1, keepdims=True)
 
-    figures = (tone * np.exp(-((COLUMNS - wander()) ** 2 + (ROWS - wander()) ** 2) / 2) for tone in (60, -60))
+    figures = (tone * np.exp(-((xs - wander()) ** 2 + (ys - wander()) ** 2) / 2) for tone in (60, -60))
     return levels(ROOM + sum(figures))
+
+
+def scene(seed, count, restless=0.0):
+    """Simulated class tokens of DINOv2. The more restless, the less each resembles any other of the scene."""
+    tokens = np.random.default_rng(seed).normal(size=WIDTH) + restless * _JITTER.normal(size=(count, WIDTH))
+    return tokens / np.linalg.norm(tokens, axis=1, keepdims=True)
 
 
 def noisy(pictures):

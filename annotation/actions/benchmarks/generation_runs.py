@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from annotation.actions import ask_model, audit
 from annotation.actions.jobs import queueing
-from annotation.actions.videos import near_duplicates
+from annotation.actions.videos import overlap_audit
 from annotation.adapters.language_model import EndpointFailure
 from annotation.core.benchmarks.futurebench.items import QUESTION_TYPES
 from annotation.core.errors import Conflict, InvalidInput, ToolFailure
@@ -190,7 +190,7 @@ def _run_stage(
         stage.advance(0)
         if stage.with_model and not settings.MODEL_URL:
             raise ToolFailure("This run needs the model endpoint, but LONGTAKE_MODEL_URL is not set.")
-        near_duplicates.catch_up(stage.project.pk, lambda share: stage.advance(0))
+        overlap_audit.catch_up(stage.project.pk, lambda share: stage.advance(0))
         function(stage)
         stages = STAGES[stage.run.product]
         on_progress(1)

@@ -11,7 +11,7 @@ from annotation.actions import audit
 from annotation.actions.exports.export_format import CHECKSUMS, PARTIAL, ExportFormat, ExportSummary
 from annotation.actions.exports.registry import DEFAULT_FORMAT, EXPORT_FORMATS
 from annotation.actions.jobs import queueing
-from annotation.actions.videos import erasures, near_duplicates
+from annotation.actions.videos import erasures, overlap_audit
 from annotation.adapters import locks
 from annotation.adapters.ffmpeg.process import require_ffmpeg
 from annotation.adapters.storage import media_files
@@ -116,7 +116,7 @@ def _write(
         folder.mkdir()
         held_before = set(held.all())
         if format.splits_videos:
-            near_duplicates.catch_up(project.pk, on_progress)
+            overlap_audit.catch_up(project.pk, on_progress)
         summary = {"left_out": {}, "warnings": [], **format.write(project, folder, on_progress, **options)}
         if held_before.issuperset(held.filter(exportable)):
             return summary | {"warnings": [*_warn_if_empty(summary), *summary["warnings"]]}

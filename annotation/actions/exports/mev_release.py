@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 import pyarrow as pa
+from django.conf import settings
 from django.db.models import Q
 
 from annotation.actions.exports.export_format import CHECKSUMS, ExportSummary
@@ -35,6 +36,7 @@ from annotation.queries.videos import near_duplicates
 from annotation.queries.videos.metadata import of_videos
 
 VERDICTS, REJECTED, SHARDS = "annotations/verdicts.csv", "annotations/rejected.csv", "videos"
+LOOK_ALIKES = "metadata/look_alikes.csv"
 Hold = Video.Hold
 
 
@@ -60,6 +62,7 @@ def write(
         totals.rejected, totals.filtered = funnel.statuses[Hold.SCREENED], funnel.statuses[Hold.FILTERED]
         table = writer.table("metadata/copies.csv", verdicts.NEAR_DUPLICATE_COLUMNS)
         totals.near_duplicate_groups = _write_near_duplicates(project, table)
+        writer.write_look_alikes()
     if not totals.with_clips:
         (folder / SHARDS).rmdir()
     for path, text in dataset_card.card_files(facts, totals, describe(writer.counts)).items():
@@ -84,8 +87,21 @@ def write(
         "without_licence": totals.licences[""],
         "copy_groups": totals.near_duplicate_groups,
         "split_drawn": drawn,
-        "warnings": [warning] if drawn else [],
+        "warnings": ([warning] if drawn else []) + _audit_warnings(totals),
     }
+
+
+def _audit_warnings(totals: CardTotals) -> list[str]:
+    left = totals.videos.total() - totals.uncompared - totals.audited if settings.PRETRAINED else 0
+    warnings = [
+        (left, f"Videos that the overlap audit has not seen: {left:,}. Export again once its jobs are done."),
+        (
+            totals.look_alikes,
+            f"Pairs that look alike across the split: {totals.look_alikes:,}, listed in {LOOK_ALIKES}. "
+            "To keep such videos on one side, give them the same group in their metadata.",
+        ),
+    ]
+    return [warning for count, warning in warnings if count > 0]
 
 
 class _ReleaseWriter:
@@ -104,6 +120,10 @@ class _ReleaseWriter:
         for name in ("annotations", "metadata", "eval", SHARDS):
             (folder / name).mkdir()
         self.totals, self._uncompared = CardTotals(), exports.uncompared_files(project)
+        self._look_alikes, self._audited = (
+            near_duplicates.look_alikes_in(project),
+            dict[str, tuple[str, str]](),
+        )
         self.counts, self._released = ReleaseCounts(asked, traced=False), list[Released]()
         self.verdicts = self.table(VERDICTS, tuple(verdicts.VERDICT_COLUMNS))
         self._labels = dict.fromkeys([*mev.EVENT_LABELS, *own_questions])
@@ -159,6 +179,21 @@ class _ReleaseWriter:
         self._released.append(Released(pk, video.split, record[EVENTS]))
         self.totals.add(video)
         self.totals.uncompared += not video.sha256 or video.sha256 in self._uncompared
+        if video.sha256 in self._look_alikes:
+            self._audited[video.sha256] = video.split, video.uuid
+
+    def write_look_alikes(self) -> None:
+        """Lists the pairs across the split that the test of MEV's paper flags, if there are any."""
+        pairs = {
+            (train[1], test[1])
+            for sha256, own in self._audited.items()
+            for other in filter(None, map(self._audited.get, self._look_alikes[sha256]))
+            for train, test in ((own, other), (other, own))
+            if (train[0], test[0]) == ("train", "test")
+        }
+        self.totals.audited, self.totals.look_alikes = len(self._audited), len(pairs)
+        if pairs:
+            self.table(LOOK_ALIKES, verdicts.LOOK_ALIKE_COLUMNS).writerows(sorted(pairs))
 
     def flush(self) -> None:
         """Hands the batch to Arrow, which writes it in a thread while the next batch is read."""

@@ -82,7 +82,7 @@ def _score_preview(version: Segmenter, video: Video, on_progress: queueing.OnPro
     """Scores a video of the pool, if an admin has asked for that by giving its batch a threshold."""
     if not video.footage.has_preview or video.batch is None or video.batch.threshold is None:
         return
-    with footage.lending(version.traits.reads_pictures, from_preview=True) as lend:
+    with footage.lending_to(version.traits, from_preview=True) as lend:
         spec, frames = segmenter_versions.spec_of(version), frame_table(video.sha256)
         found = service_client.segment(spec, lend(video.sha256, frames), on_progress).found
     with transaction.atomic():
@@ -95,7 +95,7 @@ def make(version: Segmenter, video: Video, on_progress: queueing.OnProgress) -> 
     if known := Prelabel.objects.filter(video=video, segmenter=version).first():
         return known
     frames = frame_table(video.sha256)
-    with footage.lending(version.traits.reads_pictures) as lend:
+    with footage.lending_to(version.traits) as lend:
         spec = segmenter_versions.spec_of(version)
         reply = service_client.segment(spec, lend(video.sha256, frames), on_progress)
     fields: dict[str, object] = {"frames": [], "times_us": [], "reason": reply.failure, "curve": reply.curve}

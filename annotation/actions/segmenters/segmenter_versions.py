@@ -18,7 +18,9 @@ from annotation.queries.segmenters.segmenter_versions import (
     fallback_fields,
     last_activated,
     obstacle,
+    untrained_fields,
 )
+from segmentation_model.catalogue import BUILT_IN, PRETRAINED, Family
 from segmentation_model.interface import Spec
 
 KEPT_VERSIONS = 5
@@ -31,6 +33,25 @@ def active(project_id: int) -> Segmenter:
 def configured(project_id: int) -> Segmenter:
     """The untrained version that the settings name."""
     return _untrained(project_id, configured_fields())
+
+
+def latest_of(project_id: int, family: Family) -> Segmenter:
+    """The version of this family that the project used last, or else its untrained one."""
+    used = Segmenter.objects.filter(project=project_id, family=family.name).exclude(activated_at=None)
+    usable = (version for version in used.order_by("-activated_at") if not obstacle(version))
+    return next(usable, None) or _untrained(project_id, untrained_fields(family.name, ""))
+
+
+def to_train(project_id: int) -> Segmenter:
+    """The version that a run starts from: the configured one, unless an admin has chosen against it.
+
+    That choice exists between the CPU segmenter and the pretrained one, and a run must not undo it.
+    """
+    base, current = configured(project_id), active(project_id)
+    used = Segmenter.objects.filter(project=project_id, family=base.family).exclude(activated_at=None)
+    if {base.traits.name, current.traits.name} == {BUILT_IN.name, PRETRAINED.name} and used.exists():
+        return _untrained(project_id, untrained_fields(current.family, ""))
+    return base
 
 
 def _untrained(project_id: int, fields: dict[str, object]) -> Segmenter:

@@ -13,7 +13,7 @@ from django.db import transaction
 from annotation.actions import long_writes
 from annotation.actions.jobs import queueing
 from annotation.actions.segmenters import prelabels, retraining, segmenter_versions
-from annotation.actions.videos import near_duplicates
+from annotation.actions.videos import overlap_audit
 from annotation.adapters import locks
 from annotation.adapters.segmenters import footage, service_client, trainer, weights
 from annotation.adapters.storage import media_files
@@ -79,8 +79,8 @@ def _training_lock(advance: queueing.OnProgress) -> Iterator[None]:
 
 def _freeze(run: TrainingRun, advance: queueing.OnProgress) -> bool:
     """Creates the candidate and records the labels to train it on. Returns False if the run is skipped."""
-    project, base = run.project, segmenter_versions.configured(run.project_id)
-    near_duplicates.catch_up(project.pk, lambda share: advance(0))
+    project, base = run.project, segmenter_versions.to_train(run.project_id)
+    overlap_audit.catch_up(project.pk, lambda share: advance(0))
     selection, rival = training_set.select(project), segmenter_versions.active(project.pk)
     references = held_out.new_to([rival], held_out.references(project))
     run.data = {
@@ -177,8 +177,8 @@ def _train(run: TrainingRun, advance: queueing.OnProgress) -> None:
 def _examples_here(candidate: Segmenter, folder: Path, go_on: Callable[[], object]) -> Iterator[Path]:
     """Writes the frozen manifest with this machine's paths, in the folder that all nodes share."""
     (folder / weights.MODEL).mkdir(parents=True, exist_ok=True)
-    path, pictures = folder / "examples.jsonl", candidate.traits.reads_pictures
-    with media_files.work_folder("manifest") as near, footage.lending(pictures) as lend:
+    path = folder / "examples.jsonl"
+    with media_files.work_folder("manifest") as near, footage.lending_to(candidate.traits) as lend:
 
         def lent(example: Example) -> Example:
             go_on()

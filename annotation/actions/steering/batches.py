@@ -11,14 +11,14 @@ from annotation.actions import audit, long_writes
 from annotation.actions.jobs import queueing
 from annotation.actions.pool import screening
 from annotation.actions.steering import attention
-from annotation.actions.steering.ranks import copy_flag, rerank
+from annotation.actions.steering.ranks import COPY, copy_flag, rerank
 from annotation.core.errors import InvalidInput
 from annotation.core.limits import MAX_NAME_CHARACTERS
 from annotation.core.pool.filters import is_black, is_frozen
 from annotation.core.text import printable
 from annotation.core.time import SECOND
 from annotation.core.videos import shots
-from annotation.models import AuditEntry, Batch, Job, Membership, Project, Rank, Report, Video
+from annotation.models import AuditEntry, Batch, Job, Membership, NearDuplicate, Project, Rank, Report, Video
 from annotation.queries.pool.filters import REJECTING
 from annotation.queries.steering.attention import flagged_videos
 from annotation.queries.videos.near_duplicates import near_duplicates_of
@@ -93,6 +93,22 @@ def flag(video: Video) -> None:
         video.save(update_fields=["flags"])
         rerank(video.project_id, [video.pk])
     screening.screen_loaded([video])
+
+
+def flag_late_copies(pairs: Collection[NearDuplicate]) -> None:
+    """Flags the later video of each pair that was found after both were added, and applies the filters."""
+    for pair in pairs:
+        first: dict[int, Video] = {}
+        for video in Video.objects.filter(media__in=[pair.media_id, pair.other_id]).order_by("id"):
+            earlier = first.setdefault(video.project_id, video)
+            if earlier == video:
+                continue
+            undecided = not (video.hold or video.final_id or earlier.hold in REJECTING)
+            if undecided and COPY not in video.flags:
+                video.flags = f"{video.flags} {copy_flag(earlier)}".strip()
+                video.save(update_fields=["flags"])
+                rerank(video.project_id, [video.pk])
+            screening.screen(video.project_id, [video.pk])
 
 
 def decide_flags(admin: Membership, keep: bool, uuids: Collection[UUID] | None = None) -> int:

@@ -6,6 +6,8 @@ from django.db.models import F, OuterRef, Q, Subquery
 
 from annotation.models import Item, Kind, NearDuplicate, Project, Rank, Video
 
+COPY = "It is a copy of"
+
 
 def rerank(project_id: int, video_ids: Collection[int]) -> None:
     """Gives unfinished items their video's rank, or a later one if it is flagged and nobody has begun it."""
@@ -20,7 +22,7 @@ def rerank(project_id: int, video_ids: Collection[int]) -> None:
 
 def copy_flag(other: Video) -> str:
     removed = ", which is removed" if other.hold == Video.Hold.REMOVED else ""
-    return f"It is a copy of {other.name}{removed}."
+    return f"{COPY} {other.name}{removed}."
 
 
 def move_copy_flags(project_id: int, rejected_ids: Collection[int]) -> None:

@@ -14,7 +14,8 @@ from annotation.adapters.storage.video_parts import playable
 from annotation.core.videos import near_duplicates
 from annotation.core.videos.near_duplicates import Pictures, unpack
 from annotation.models import Media
-from annotation.models.near_duplicates import Fingerprint, FingerprintKey, NearDuplicate
+from annotation.models.near_duplicates import Appearance, Fingerprint, FingerprintKey, NearDuplicate
+from annotation.queries.videos.near_duplicates import family_of, fingerprint_of
 from annotation.queries.videos.sides import batches
 from annotation.queries.videos.video_list import frame_table
 
@@ -27,8 +28,7 @@ def find(packed: bytes) -> dict[str, float]:
     pictures = unpack(packed)
     shares = {}
     for sha256, near in near_duplicates.candidates(_hits(pictures), len(pictures)).items():
-        stored = Fingerprint.objects.filter(media=sha256).values_list("packed", flat=True).first()
-        shares[sha256] = near_duplicates.share(unpack(bytes(stored or b"")), pictures, near)
+        shares[sha256] = near_duplicates.share(fingerprint_of(sha256), pictures, near)
     return {sha256: share for sha256, share in shares.items() if share >= near_duplicates.MIN_SHARE}
 
 
@@ -46,18 +46,26 @@ def record(media: Media, packed: bytes, new: bool) -> None:
         )
     _index(media, unpack(packed))
     shares = find(packed)
-    # A take is no copy of its parent, or of its parent's other takes.
-    family = Media.objects.filter(Q(pk=media.file.pk) | Q(parent=media.file), pk__in=shares)
-    for sha256 in family.values_list("pk", flat=True):
+    for sha256 in family_of(media) & shares.keys():
         del shares[sha256]
+    with transaction.atomic():
+        held_out = sides.join(media.pk, shares, may_follow=new)
+        link(media, shares)
+        Fingerprint.objects.filter(media=media).update(pending=False)
+    media.held_out = held_out
+
+
+def link(media: Media, shares: dict[str, float]) -> list[NearDuplicate]:
+    """Stores the pairs, and returns those that are new. The caller has put them on one side."""
     pairs = [
         NearDuplicate(media_id=min(media.pk, s), other_id=max(media.pk, s), share=shares[s]) for s in shares
     ]
-    with transaction.atomic():
-        held_out = sides.join(media.pk, shares, may_follow=new)
-        NearDuplicate.objects.bulk_create(pairs, ignore_conflicts=True)
-        Fingerprint.objects.filter(media=media).update(pending=False)
-    media.held_out = held_out
+    if pairs:
+        known = set(
+            NearDuplicate.objects.filter(Q(media=media) | Q(other=media)).values_list("media", "other")
+        )
+        pairs = [pair for pair in pairs if (pair.media_id, pair.other_id) not in known]
+    return NearDuplicate.objects.bulk_create(pairs, ignore_conflicts=True)
 
 
 def catch_up(project_id: int, on_progress: OnProgress) -> None:
@@ -88,6 +96,7 @@ def forget(media: Media) -> None:
     """Deletes the fingerprint. Its pairs stay, so that the videos which it linked remain one group."""
     Fingerprint.objects.update_or_create(media=media, defaults={"packed": b"", "pending": False})
     FingerprintKey.objects.filter(media=media).delete()
+    Appearance.objects.filter(media=media).delete()
 
 
 def _hits(pictures: Pictures) -> Iterator[tuple[str, int]]:

@@ -30,6 +30,13 @@ def join(sha256: str, others: Collection[str], may_follow: bool) -> bool:
     return True
 
 
+def join_late(sha256: str, other: str) -> None:
+    """Like `join`, for two files on either of which work may have begun."""
+    _spare_suggested(other, sha256)
+    _spare_suggested(sha256, other)
+    join(sha256, [other], may_follow=True)
+
+
 def hold_out(sha256: str) -> None:
     _move(related_to([sha256]), held_out=True)
 

@@ -99,6 +99,14 @@ def describe(
     return [bytes.fromhex(one) if one else None for one in reply["descriptions"]]
 
 
+def appearance(footage: Footage, on_progress: OnProgress) -> bytes:
+    return bytes.fromhex(_service.ask("appearance", footage, on_progress)["appearance"])
+
+
+def paper_share(footage: Footage, other: Footage) -> float:
+    return float(_service.ask("overlap", footage, lambda share: None, other=manifest.packed(other))["share"])
+
+
 def unload() -> None:
     with _service.lock:
         _service.stop()

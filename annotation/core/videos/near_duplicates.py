@@ -171,7 +171,11 @@ def _overlap(longer: Pictures, shorter: Pictures, offset: float) -> tuple[Floats
     start, end = max(0, -offset), min(len(shorter), len(longer) - offset)
     count = min(int(end - start - 2 * MARGIN), MOST_MOMENTS) if end - start >= SHORTEST - 1 else 0
     positions = np.linspace(start + MARGIN, end - 1 - MARGIN, count)
-    return moments_at(longer, positions + offset), moments_at(shorter, positions), (end - start) / len(shorter)
+    return (
+        moments_at(longer, positions + offset),
+        moments_at(shorter, positions),
+        (end - start) / len(shorter),
+    )
 
 
 def _roughly_alike(ours: Floats, theirs: Floats) -> bool:

@@ -26,7 +26,10 @@ SOFT_SIDE, SOFTNESS = 5, 0.45
 KEPT_SHARES, STEP = (1, 0.9, 0.8, 0.7, 0.6, 0.5), 0.05  # of each side
 SEARCHED, MOST_MOMENTS = 30 * RATE, 60 * RATE
 FEWEST_MOVING = 8
-MIN_CORRELATION, MOMENT_CORRELATION = 0.88, 0.7
+MIN_CORRELATION, MOMENT_CORRELATION = 0.87, 0.7
+# One brief movement, such as a fall, can be much like another. So with few moments the correlation must be
+# nearer to 1: it may fall short by this much for each.
+SLACK = 0.006
 
 
 def _soften() -> Floats:
@@ -71,6 +74,7 @@ _ACROSS = _Crops(np.concatenate([_DOWN.weights, _DOWN.weights[:, ::-1]]))
 class Fit:
     correlation: float = 0.0
     share: float = 0.0  # of the shorter video
+    moments: int = 0  # that move, and were compared
 
 
 def share(first: Pictures, second: Pictures, near: int = 0) -> float:
@@ -78,43 +82,49 @@ def share(first: Pictures, second: Pictures, near: int = 0) -> float:
 
     Only alignments at which `second` starts within half a minute of position `near` in `first` are tried.
     """
-    best = max(best_fit(first, second, near), best_fit(second, first, -near))
-    return best.share if best.correlation >= MIN_CORRELATION else 0.0
+    fits = _best_fit(first, second, near), _best_fit(second, first, -near)
+    sure = (fit for fit in fits if fit.correlation >= max(MIN_CORRELATION, 1 - SLACK * fit.moments))
+    return max((fit.share for fit in sure), default=0.0)
 
 
-def best_fit(whole: Pictures, part: Pictures, near: int) -> Fit:
+def _best_fit(whole: Pictures, part: Pictures, near: int) -> Fit:
     """The best fit of `part` as a crop of `whole`."""
     shorter = min(len(whole), len(part))
     overhang, spare = int(shorter * (1 - MIN_SHARE)), len(whole) - len(part)
-    first, last = max(min(spare, 0) - overhang, near - SEARCHED), min(max(spare, 0) + overhang, near + SEARCHED)
-    if first > last:
+    first, last = (
+        max(min(spare, 0) - overhang, near - SEARCHED),
+        min(max(spare, 0) + overhang, near + SEARCHED),
+    )
+    if first > last or shorter < FEWEST_MOVING:
         return Fit()
-    start, end = max(0, -last), min(len(part), len(whole) - first) - SPAN
+    start, end = max(1, -last), min(len(part), len(whole) - first) - SPAN - 1
     positions = np.arange(start, end, max(1, -((start - end) // MOST_MOMENTS)))
-    moments = moments_at(part, positions.astype(float))
-    moments -= moments.mean(axis=2, keepdims=True)
-    positions, moments = (values[is_distinctive(moments)] for values in (positions, moments))
     if len(positions) < FEWEST_MOVING:
         return Fit()
-    wanted = _centred(_SOFT @ (moments[:, 2] - moments[:, 1]).reshape(-1, SIDE, SIDE) @ _SOFT.T)
+    moments = moments_at(part, positions.astype(float))
+    moments -= moments.mean(axis=2, keepdims=True)
+    positions = positions[is_distinctive(moments)]
+    if len(positions) < FEWEST_MOVING:
+        return Fit()
+    wanted = _centred(_SOFT @ _motion(part, positions) @ _SOFT.T)
     sizes = _size(wanted)
     # So that one violent moment does not decide.
     weights = (1 / (sizes + np.median(sizes) + MOVING_LEVELS))[:, None, None]
 
     def fit(offset: float) -> Fit:
-        inside = (positions + offset >= 0) & (positions + offset < len(whole) - SPAN)
+        inside = (positions + offset >= 0.5) & (positions + offset < len(whole) - SPAN - 1)
         if inside.sum() < FEWEST_MOVING:
             return Fit()
         motion = _motion(whole, positions[inside] + offset)
         correlation, each = _best_crop(motion * weights[inside], (wanted * weights)[inside])
         covered = (min(len(part), len(whole) - offset) - max(0, -offset)) / shorter
-        return Fit(correlation, min(covered, 1) * float((each >= MOMENT_CORRELATION).mean()))
+        return Fit(correlation, min(covered, 1) * float((each >= MOMENT_CORRELATION).mean()), len(each))
 
     rough = max(range(first, last + 1), key=fit)
     return max(fit(rough + quarters / 4) for quarters in range(-2, 3))
 
 
-def _motion(pictures: Pictures, positions: Floats) -> Floats:
+def _motion(pictures: Pictures, positions: np.ndarray) -> Floats:
     moments = moments_at(pictures, positions.astype(float))
     return (moments[:, 2] - moments[:, 1]).reshape(-1, SIDE, SIDE)
 

@@ -25,6 +25,8 @@ class CardTotals:
     with_clips: int = 0
     near_duplicate_groups: int = 0
     uncompared: int = 0  # videos that were not searched for near-duplicates
+    audited: int = 0  # videos that the overlap audit has seen
+    look_alikes: int = 0  # pairs of them across the split
     imported_splits: Counter[str] = field(default_factory=Counter)  # by who chose the side
     marked_by: Counter[int] = field(default_factory=Counter)  # these two by the number of people
     answered_by: Counter[int] = field(default_factory=Counter)

@@ -46,12 +46,28 @@ def near_duplicates(totals: CardTotals) -> str:
     checked = (
         f"The pictures of {_videos(compared)} were searched for near-duplicates, in which 80% of the shorter "
         "video matches the longer. Those that were found share a split, and `metadata/copies.csv` lists "
-        f"their groups ({totals.near_duplicate_groups:,}). The search misses cropped, mirrored, retimed, "
-        "very short and nearly still near-duplicates, and does not look for other recordings of one scene, "
-        "so those may be on both sides. "
+        f"their groups ({totals.near_duplicate_groups:,}). The search misses "
+        f"{'' if totals.audited else 'cropped, mirrored, '}retimed, very short and nearly still "
+        "near-duplicates, and does not look for other recordings of one scene, so those may be on both "
+        "sides. "
+        f"{_overlap_audit(totals, compared) if totals.audited else ''}"
     )
     unchecked = f"**Not searched for near-duplicates, for want of footage: {_videos(totals.uncompared)}.**"
     return ((checked if compared else "") + (unchecked if totals.uncompared else "")).strip()
+
+
+def _overlap_audit(totals: CardTotals, compared: int) -> str:
+    audited = (
+        f"An overlap audit with DINOv2 searched {_videos(totals.audited)} for cropped and mirrored "
+        "near-duplicates too. It misses some, most of all after a heavy crop. It also applied the test of "
+        "MEV's paper (80% of the shorter video's frames have ordered matches with a cosine of 0.95 or more). "
+        f"Pairs across the split that pass it without moving alike: {totals.look_alikes:,}"
+        f"{', listed in `metadata/look_alikes.csv`' if totals.look_alikes else ''}. "
+    )
+    left = compared - totals.audited
+    return audited + (
+        f"**Not searched for cropped or mirrored copies: {_videos(left)}.** " if left > 0 else ""
+    )
 
 
 def triage(facts: ReleaseFacts) -> list[str]:

@@ -36,6 +36,7 @@ REJECTED_COLUMNS = (
     *("uuid", "name", "folder", "sha256", "model", "multi_event_chance"),
     *("rejected_by", "filter", "value", "threshold"),
 )
+LOOK_ALIKE_COLUMNS = ("train_uuid", "test_uuid")
 NEAR_DUPLICATE_COLUMNS = ("group", "uuid", "name", "folder", "split")
 
 

@@ -6,22 +6,22 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from annotation.models import Job, Membership, Project, Segmenter, TrainingRun
 from annotation.queries.jobs.job_list import job_of
 from annotation.queries.listing import get_or_not_found
-from segmentation_model.catalogue import BUILT_IN, FAMILIES
+from segmentation_model.catalogue import BUILT_IN, FAMILIES, PRETRAINED
 
 
 def configured_fields() -> dict[str, object]:
     """The fields of the untrained version that the settings name."""
-    return _untrained_fields(settings.SEGMENTER, settings.SEGMENTER_MODEL)
+    return untrained_fields(settings.SEGMENTER, settings.SEGMENTER_MODEL)
 
 
 def fallback_fields(chosen: Segmenter | None) -> dict[str, object]:
     """The fields of the untrained version that is active if the chosen one cannot be used."""
     if chosen and chosen.family == BUILT_IN.name and not chosen.trained:  # an upgrade has replaced it
-        return _untrained_fields(chosen.family, chosen.base)
+        return untrained_fields(chosen.family, chosen.base)
     return configured_fields()
 
 
-def _untrained_fields(family: str, base: str) -> dict[str, object]:
+def untrained_fields(family: str, base: str) -> dict[str, object]:
     return {"family": family, "base": base, "trained": False, "revision": FAMILIES[family].revision}
 
 
@@ -29,7 +29,9 @@ def obstacle(version: Segmenter) -> str:
     """Why this version cannot be used with the present settings. Empty if it can."""
     if not version.has_weights:
         return "Its weights are not kept."
-    if version.family not in (BUILT_IN.name, settings.SEGMENTER):
+    if version.family == PRETRAINED.name and not settings.PRETRAINED:
+        return "The pretrained models are off."
+    if version.family not in (BUILT_IN.name, PRETRAINED.name, settings.SEGMENTER):
         return f"It needs LONGTAKE_SEGMENTER={version.family}."
     if not version.trained and version.revision != version.traits.revision:
         return "An upgrade of Longtake has replaced it."
@@ -39,12 +41,10 @@ def obstacle(version: Segmenter) -> str:
 
 
 def last_activated(project_id: int) -> Segmenter | None:
-    return (
-        Segmenter.objects.filter(project=project_id)
-        .exclude(activated_at=None)
-        .order_by("activated_at")
-        .last()
-    )
+    """While the pretrained models are off, a project is back with what it used before them."""
+    versions = Segmenter.objects.filter(project=project_id).exclude(activated_at=None)
+    usable = versions if settings.PRETRAINED else versions.exclude(family=PRETRAINED.name)
+    return usable.order_by("activated_at").last()
 
 
 def active_version(project_id: int) -> Segmenter | None:

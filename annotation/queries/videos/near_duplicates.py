@@ -1,16 +1,50 @@
 """Groups of near-duplicates. A group may be linked through a file that only another project holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotation.core.videos.near_duplicates import connected
+from annotation.core.videos.near_duplicates import Pictures, connected, unpack
 from annotation.core.videos.takes import overlap
 from annotation.models import Media, Project, Video
-from annotation.models.near_duplicates import NearDuplicate
+from annotation.models.near_duplicates import Appearance, Fingerprint, NearDuplicate
 
 Links = list[tuple[str, str]]
+
+
+def fingerprint_of(sha256: str) -> Pictures:
+    stored = Fingerprint.objects.filter(media=sha256).values_list("packed", flat=True).first()
+    return unpack(bytes(stored or b""))
+
+
+def family_of(media: Media) -> set[str]:
+    """The file, and its parent and takes. A take is no copy of its parent, or of its parent's other takes."""
+    return set(Media.objects.filter(Q(pk=media.file.pk) | Q(parent=media.file)).values_list("pk", flat=True))
+
+
+def unaudited() -> QuerySet[Video]:
+    """The videos that the overlap audit has yet to see. A pool's video waits until it has been prepared."""
+    done = Appearance.objects.filter(media=OuterRef("media"), pending=False)
+    return Video.objects.filter(
+        ~Exists(done), hold="", media__has_proxy=True, media__fingerprint__pending=False
+    )
+
+
+def appearances_apart_from(media: Media) -> Iterator[tuple[str, bytes]]:
+    """Those of every file outside its family, in any project, read in short queries."""
+    family, last = family_of(media), ""
+    while rows := list(
+        Appearance.objects.filter(pk__gt=last).order_by("pk").values_list("pk", "packed")[:1000]
+    ):
+        yield from ((sha256, bytes(packed)) for sha256, packed in rows if sha256 not in family)
+        last = rows[-1][0]
+
+
+def look_alikes_in(project: Project) -> dict[str, list[str]]:
+    """For each of the project's files that the overlap audit has seen, the earlier ones that look alike."""
+    audited = Appearance.objects.filter(media__videos__project=project, pending=False)
+    return dict(audited.values_list("pk", "look_alikes"))
 
 
 def group_of(hashes: Iterable[str]) -> set[str]:
