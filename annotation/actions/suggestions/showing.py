@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from django.conf import settings
 from django.db import transaction
 
-from annotation.core.labels import label_sets
+from annotation.core.labels import camera_description, label_sets, validation
 from annotation.core.labels.label_sets import EVENTS
 from annotation.core.suggestions import answers, earning, rejections
 from annotation.core.suggestions.answers import SuggestedAnswers
 from annotation.core.suggestions.rejections import BOUNDARIES, Place
 from annotation.core.time import MILLISECOND
 from annotation.models import Assignment, Item, Job, Kind, Prelabel, Suggestion, User
-from annotation.queries.labels.label_queries import asked_of, event_spans
+from annotation.queries.labels.label_queries import asked_of, event_spans, label_set_behind, scope_of
 from annotation.queries.labels.local_methods import edition_of, local_methods
 from annotation.queries.segmenters.segmenter_versions import active_version
 from annotation.queries.suggestions import showing as queries
@@ -80,7 +80,19 @@ def _captions(assignment: Assignment) -> Shown:
     found = next((one for one in made if any(label_sets.parts(one.content))), None)
     if found:
         Assignment.objects.filter(pk=assignment.pk).update(shown=found)
-    return Shown(assignment, found, pending=not made and bool(queries.jobs_under_way(item.pk)))
+    pending = not made and bool(queries.jobs_under_way(item.pk))
+    return Shown(assignment, _with_camera_drafts(found, item), pending)
+
+
+def _with_camera_drafts(found: Suggestion | None, item: Item) -> Suggestion | None:
+    """Adds the camera descriptions that the endpoint lacks. They follow the moves, so they are not stored."""
+    drafts = camera_description.drafts(label_set_behind(item), scope_of(item), found and found.content)
+    if not any(drafts[EVENTS]):
+        return found
+    if not found:
+        return Suggestion(model=camera_description.DRAFTER, content=drafts)
+    content = validation.overlaid(found.content, drafts)
+    return Suggestion(model=f"{found.model} and {camera_description.DRAFTER}", content=content)
 
 
 def _answers(assignment: Assignment) -> Shown:
@@ -101,8 +113,15 @@ def _answers(assignment: Assignment) -> Shown:
     }
     found = answers.chosen(offers, asked, ranked, _on_screen(assignment, rows))
 
-    awaited = set() if remote else {Job.Kind.SUGGEST}
-    if methods and (local is None or local.edition != edition_of(methods)):
+    def may_show(key: str, model: str | None) -> bool:
+        return bool(model and earning.ranked([model], statuses[key]))
+
+    # Hidden suggestions are still made, so that they can be scored, but nobody is told to expect them.
+    keys, awaited = {key for listed in asked for key in listed}, set()
+    if not remote and any(may_show(key, settings.MODEL_NAME) for key in keys):
+        awaited.add(Job.Kind.SUGGEST)
+    is_fresh = local is not None and local.edition == edition_of(methods)
+    if not is_fresh and any(may_show(key, methods.get(key)) for key in keys):
         awaited.add(Job.Kind.SUGGEST_LOCALLY)
     pending = not awaited.isdisjoint(queries.jobs_under_way(item.pk))
     if not found:

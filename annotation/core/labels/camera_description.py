@@ -5,7 +5,7 @@ from typing import Any
 
 from annotation.core.labels.camera import MOVES
 from annotation.core.labels.captions import CAMERA_TEXT
-from annotation.core.labels.label_sets import Entry, fields, moves
+from annotation.core.labels.label_sets import EVENTS, GLOBAL, Content, Entry, LabelSet, Scope, fields, moves
 
 DRAFTER = "Longtake, from the settled moves"
 VERBS = {"dolly": "dollies"}  # the other axes only add an s
@@ -23,6 +23,17 @@ def drafted(known: Mapping[str, Any]) -> str:
         return ""
     *others, last = [_in_words(move) for move in MOVES if move in named]
     return f"The camera {', '.join(others)} and {last}." if others else f"The camera {last}."
+
+
+def drafts(label_set: LabelSet, scope: Scope, others: Content | None = None) -> Content:
+    """Drafts each description that `scope` asks for, unless `others` has a text for it, which comes first."""
+
+    def part(index: int, keys: list[str]) -> dict[str, str]:
+        wanted = CAMERA_TEXT in keys and not (others and others[EVENTS][index].get(CAMERA_TEXT))
+        text = drafted(fields(label_set[EVENTS][index])) if wanted else ""
+        return {CAMERA_TEXT: text} if text else {}
+
+    return {EVENTS: [part(index, keys) for index, keys in enumerate(scope[EVENTS])], GLOBAL: {}}
 
 
 def is_drafted(entry: Entry) -> bool:
