@@ -55,6 +55,7 @@ interface Scene {
   title?: string;
   suggesting?: boolean;
   suggestion?: Suggestion;
+  rejections?: import("./static/js/work/rejections.js").Rejections;
   whyNoSuggestion?: string;
   toleranceUs?: number;
   /** The frame under the pointer. */
@@ -138,6 +139,20 @@ interface Suggestion {
   confidences: number[];
   curve: number[];
 }
+
+/** A suggested boundary by its frame, or a suggested answer by its event and question. */
+type Rejectable = { frame?: number; event?: number; key?: string };
+
+interface CameraEvidence {
+  moves: string[];
+  confidences: Record<string, number>;
+  alternatives: [move: string, lookAlike: string][];
+  path: { x: number; y: number; z: number; pan: number; tilt: number; roll: number; zoom: number }[];
+}
+
+/** A camera in a drawing: where it is, where it points, and half the angle that it sees. */
+type Place = { x: number; y: number; heading: number; spread: number };
+type CameraView = { name: string; places: Place[]; travels: boolean; turns: boolean };
 
 interface LabelTask {
   events: { first_frame: number; asked: string[]; editable: string[] }[];

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from annotation.adapters.storage.media_files import sha256_of
 from annotation.core.videos.split import is_held_out
+from tests.browser.test_fit import hidden
 from tests.segmenter.takes import filmed
 
 MOVES = [("static", 3), ("pan-left", 3), ("zoom-in", 4)]
@@ -45,6 +46,41 @@ def test_a_suggestion_counts_only_once_it_is_accepted(project, moving):
     expect(workspace.page.locator("[data-action=accept]")).to_be_disabled()
     workspace.press("Enter")
     assert project.stored() == {"verdict": "multi-event", "boundaries": [80, second]}
+
+
+@pytest.mark.long
+def test_a_rejected_boundary_stays_rejected(project, moving):
+    project.clips = moving
+    project.add(False)
+    workspace = project.workspace()
+    page = workspace.page
+    workspace.says("#suggested", "suggests 2 boundaries.")
+    assert hidden(workspace, "reject", "acceptAll") == []
+    page.route("**/suggestion/re*/", lambda route: route.abort())
+    workspace.press("w", "Shift+Backspace")
+    workspace.says("#saving", "Offline")
+    other = project.workspace(page=page.context.new_page())
+    other.says("#suggested", "you rejected 1")
+    workspace.press("Control+z")
+    other.says("#suggested", "suggests 2 boundaries.")
+    other.page.close()
+    page.unroute("**/suggestion/re*/")
+    page.locator("[data-action=reject]").click()
+    workspace.saved()
+
+    page.reload()
+    workspace.ready().says("#suggested", "you rejected 1")
+    workspace.press("w")
+    second = workspace.playhead
+    assert second == pytest.approx(150, abs=6)
+    workspace.press("a", "ArrowDown", "ArrowUp", "Backspace")
+    workspace.says("#suggested", "you rejected 2")
+    workspace.has_boundaries(0)
+    expect(page.locator("[data-action=acceptAll]")).to_be_disabled()
+    workspace.press("Control+z")
+    workspace.says("#suggested", "you rejected 1")
+    workspace.press("Enter")
+    assert project.stored() == {"verdict": "multi-event", "boundaries": [second]}
 
 
 def test_a_held_out_video_has_no_suggestions(project, moving):

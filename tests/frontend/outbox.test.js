@@ -156,3 +156,30 @@ test("answers and taking them back reach the server in their order, also from th
   const told = requests.map(({ url, body }) => body.verdict ?? url.split("/").at(-2));
   assert.deepEqual([told, stored()], [["keep", "take-back", "difficult", "take-back"], []]);
 });
+
+test("rejections wait through an outage, go before the submit, and only the last about each is sent", async () => {
+  outbox.put(ASSIGNMENT, "draft", { boundaries: [5] });
+  await reply(503);
+  outbox.putRejection(ASSIGNMENT, { frame: 9 }, true);
+  outbox.putRejection(ASSIGNMENT, { frame: 40 }, true);
+  outbox.putRejection(ASSIGNMENT, { frame: 9 }, false);
+  outbox.put(ASSIGNMENT, "submit", { boundaries: [5] });
+  const inAnotherTab = [];
+  new Outbox().followRejections(ASSIGNMENT, ({ frame }, rejected) => inAnotherTab.push([frame, rejected]));
+  assert.deepEqual(Object.fromEntries(inAnotherTab), { 9: false, 40: true });
+  await wait(1500);
+  for (const _ of [1, 2, 3]) await reply(200, { revision: 4 });
+  const calls = requests.slice(1).map(({ url }) => url.replace("/api/assignments/12/", ""));
+  assert.deepEqual([calls, stored()], [["suggestion/reject/", "suggestion/restore/", "submit/"], []]);
+});
+
+test("a rejection neither raises an alarm nor hides one about the answer", async () => {
+  outbox.putRejection(ASSIGNMENT, { event: 0, key: "camera" }, true);
+  await reply(400);
+  assert.deepEqual([outbox.status, refusals, stored()], ["saved", [], []]);
+  outbox.put(ASSIGNMENT, "draft", { boundaries: [5] });
+  await reply(409);
+  outbox.putRejection(ASSIGNMENT, { frame: 9 }, true);
+  await reply(200);
+  assert.deepEqual([outbox.status, outbox.receipt(ASSIGNMENT)], ["kept", undefined]);
+});

@@ -101,3 +101,21 @@ test("any edits leave a valid segmentation, and undo retraces them", () => {
   while (segmentation.canRedo) segmentation.redo();
   assert.deepEqual(drafts, history.slice(1));
 });
+
+test("a step outside the content is undone in its turn, and saves no draft", () => {
+  const segmentation = new Segmentation(100, { verdict: "multi-event", boundaries: [10] });
+  const [rejected, drafts] = [{}, []];
+  segmentation.addEventListener("edit", () => drafts.push(segmentation.boundaries));
+  segmentation.remove(10);
+  segmentation.extendStep((done) => (rejected[10] = done));
+  segmentation.addStep((done) => (rejected[50] = done));
+  const after = (step) => {
+    segmentation[step]();
+    return [segmentation.boundaries, rejected[10], rejected[50]];
+  };
+  assert.deepEqual(after("undo"), [[], true, false]);
+  assert.deepEqual(after("undo"), [[10], false, false]);
+  assert.deepEqual(after("redo"), [[], true, false]);
+  assert.deepEqual(after("redo"), [[], true, true]);
+  assert.deepEqual(drafts, [[], [10], []]);
+});

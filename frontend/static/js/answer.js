@@ -17,7 +17,7 @@ export class Answer extends EventTarget {
   touched = false;
   #fields;
   #committed;
-  #past = [];
+  #past = []; // each step has the `content` to go back to, and any `effect` outside the content
   #future = [];
   #typing = false;
 
@@ -58,9 +58,23 @@ export class Answer extends EventTarget {
       this.content = this.#committed;
       return;
     }
-    if (!merge) this.#past.push(this.#committed);
+    if (!merge) this.#past.push({ content: this.#committed });
     this.#future = [];
     this.#announce({ typing });
+  }
+
+  /** Makes a step to undo of something outside the content. `effect(true)` does it, and `effect(false)` undoes it. */
+  addStep(effect) {
+    this.#past.push({ content: this.#committed });
+    [this.#future, this.#typing] = [[], false];
+    this.extendStep(effect);
+  }
+
+  /** Like `addStep`, but it is undone together with the last edit. */
+  extendStep(effect) {
+    this.#past.at(-1).effect = effect;
+    effect(true);
+    this.dispatchEvent(new Event("change"));
   }
 
   undo() {
@@ -73,9 +87,12 @@ export class Answer extends EventTarget {
 
   #restore(from, to) {
     if (!from.length) return;
-    to.push(this.#committed);
-    this.content = from.pop();
-    this.#announce({ restored: true });
+    const { content, effect } = from.pop();
+    to.push({ content: this.#committed, effect });
+    this.content = content;
+    effect?.(to === this.#past);
+    if (content === this.#committed) this.dispatchEvent(new Event("change"));
+    else this.#announce({ restored: true });
   }
 
   #announce({ typing = false, restored = false }) {

@@ -38,6 +38,7 @@ export const STANDARD_KEYS = {
     ["nextSuggestion", "Next suggested boundary", ["W"]],
     ["accept", "Accept the nearest suggested boundary", ["Y"]],
     ["acceptAll", "Accept the whole suggestion", ["A"]],
+    ["reject", "Reject the nearest suggested boundary", ["Shift+Backspace", "Shift+Delete"]],
   ],
   Decide: [
     ["single", "Single-event", ["S"]],
@@ -106,7 +107,8 @@ export function bindKeys(table, actions, enabled = () => true) {
   document.addEventListener("keydown", (event) => {
     // Digits are named by their place, since what they type with Shift differs from keyboard to keyboard.
     const digit = !event.ctrlKey && !event.metaKey && !event.altKey && event.code.match(/^Digit(\d)$/)?.[1];
-    const found = byKey.get(digit) ?? byKey.get(nameOf(event));
+    const name = nameOf(event);
+    const found = byKey.get(digit) ?? byKey.get(event.shiftKey ? `Shift+${name}` : name) ?? byKey.get(name);
     if (!found) return;
     const dialog = find("dialog", "[open]");
     if (dialog) return dialog.dataset.openedBy === found.action && !event.repeat && dialog.close();

@@ -4,7 +4,7 @@
 const MODULES = {
   ".": ["workspace", "editing", "panel", "suggestions"],
   "..": ["answer", "api", "dom", "keys", "presses"],
-  "../work": ["dialogs", "leases", "notices", "outbox", "page", "queue", "session", "workspace"],
+  "../work": ["dialogs", "leases", "notices", "outbox", "page", "queue", "rejections", "session", "workspace"],
   "../timeline": [
     "clip",
     "connection",

@@ -9,7 +9,7 @@ import { finish, queue, reviewing, screen, setup } from "../work/session.js";
 import { run } from "../work/workspace.js";
 import { countBoundaries, editingActions, inspectingActions, nextDispute } from "./editing.js";
 import { attachPanel } from "./panel.js";
-import { showSuggestion, suggestionActions } from "./suggestions.js";
+import { canAcceptAll, showSuggestion, suggestionActions } from "./suggestions.js";
 
 const UNDECIDED = "Mark a boundary with B, or press S for single-event or D for difficult.";
 
@@ -29,9 +29,9 @@ function show({ video, review, draft, submitted }, clip, editable) {
 }
 
 function submit(reason = {}) {
-  const { segmentation, suggestion } = screen.scene;
+  const { segmentation } = screen.scene;
   const { content } = segmentation;
-  if (!content.verdict) return hint(suggestion ? `A accepts the suggestion. ${UNDECIDED}` : UNDECIDED);
+  if (!content.verdict) return hint(canAcceptAll() ? `A accepts the suggestion. ${UNDECIDED}` : UNDECIDED);
   if (!reviewing) return finish(content, summary(content));
   const unchanged = segmentation.equals(queue.current.review.proposal);
   finish({ decision: unchanged ? "approve" : "edit", ...content, ...reason }, unchanged ? "approved" : "edited");

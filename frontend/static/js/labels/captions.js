@@ -16,7 +16,7 @@ let answer;
 let fields, sections;
 
 const textOf = ({ index, key }) => answer.part(index)[key] ?? "";
-const suggestionOf = ({ index, key }) => cursor.suggested[index]?.[key] ?? "";
+const suggestionOf = ({ index, key }) => cursor.suggestedAt(index)[key] ?? "";
 const canAccept = (field) => !textOf(field) && suggestionOf(field);
 const missing = () => fields.filter((field) => field.required && !textOf(field).trim());
 const fieldsHere = () => fields.filter(({ index }) => index === cursor.index);

@@ -3,7 +3,7 @@
 import { byId } from "../dom.js";
 import { Segmentation } from "../timeline/segmentation.js";
 import { hint } from "../work/notices.js";
-import { pollSuggestion, reviewing, screen } from "../work/session.js";
+import { followRejections, pollSuggestion, reviewing, screen } from "../work/session.js";
 import { partsOf } from "./label_answer.js";
 
 const POLL_MS = 2000;
@@ -12,12 +12,17 @@ const POLL_MS = 2000;
 class EventCursor extends EventTarget {
   index = 0;
   count = 0;
-  suggested = []; // a model's suggestion for each part of the answer
+  hasSuggestion = null; // null until the server has said
+  /** @type {import("../work/rejections.js").Rejections} */
+  rejections;
+  #suggested = []; // a model's suggestion for each part of the answer, with what the person has rejected
+  #details = {}; // what it rests on
   #playingOnce = null; // the span that plays before the loop returns
 
   /** @type {(assignment: Assignment, clip: Clip) => void} */
   show({ task: { events }, video, complete }, clip) {
-    [this.index, this.count, this.suggested, this.#playingOnce] = [0, events.length, [], null];
+    [this.index, this.count, this.#playingOnce] = [0, events.length, null];
+    [this.#suggested, this.#details, this.hasSuggestion] = [[], {}, complete ? false : null];
     const boundaries = events.slice(1).map((event) => event.first_frame);
     screen.show({ clip, segmentation: new Segmentation(video.frames, { boundaries }) });
     const { player, segmentation } = screen.scene;
@@ -34,8 +39,26 @@ class EventCursor extends EventTarget {
       if (index === this.index) player.pause();
       else this.go(index);
     });
-    byId("byline").textContent = "";
+    Object.assign(byId("byline"), { textContent: "", title: "" });
+    this.rejections = followRejections();
+    screen.on(this.rejections, "change", () => this.dispatchEvent(new Event("change")));
     if (!complete && !reviewing) pollSuggestion((reply) => this.#takeSuggestion(reply), POLL_MS);
+  }
+
+  /** The suggested answers or texts for one part, without those that the person has rejected. */
+  suggestedAt(index) {
+    const entries = Object.entries(this.#suggested[index] ?? {});
+    return Object.fromEntries(entries.filter(([key]) => !this.rejections.has({ event: index, key })));
+  }
+
+  /** @returns {CameraEvidence | null} */
+  evidenceAt(index) {
+    return this.#details.camera?.[index] ?? null;
+  }
+
+  /** By question, the chance of a yes. */
+  chancesAt(index) {
+    return this.#details.chances?.[index] ?? {};
   }
 
   go(index) {
@@ -66,10 +89,13 @@ class EventCursor extends EventTarget {
     byId("showing").classList.toggle("elsewhere", elsewhere);
   }
 
-  #takeSuggestion({ model, pending, content }) {
-    byId("byline").textContent = model ? `Suggested by ${model}` : pending ? "A model is making a suggestion…" : "";
-    if (!content) return;
-    this.suggested = partsOf(content);
+  #takeSuggestion({ model, pending, content, details = {}, rejected = [] }) {
+    const byline = model ? `Suggested by ${model}` : pending ? "A model is making a suggestion…" : "";
+    Object.assign(byId("byline"), { textContent: byline, title: byline });
+    [this.#suggested, this.#details, this.hasSuggestion] = [content ? partsOf(content) : [], details, Boolean(content)];
+    // The rejected ones are kept at hand, since undo or another tab may bring them back.
+    for (const { event, key, value } of content ? rejected : []) this.#suggested[event][key] = value;
+    this.rejections.takeServerList(rejected);
     this.dispatchEvent(new Event("change"));
   }
 }

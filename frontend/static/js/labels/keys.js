@@ -34,6 +34,8 @@ export const KEYS = {
     ...[...QUESTION_KEYS, FOCUS_KEY].map(questionKey),
     ["copy", "Same as the previous event", ["C"]],
     ["accept", "Accept the model's suggestion", ["Y"]],
+    ["acceptOther", "Accept it with the other of two moves that look alike", ["Shift+Y"]],
+    ["reject", "Reject the first open suggestion", ["Backspace", "Shift+Backspace", "Delete"]],
     ["adopt", "Take the next person's answers", ["Y"]],
     ["write", "Write; Esc leaves the field", ["T"]],
   ],

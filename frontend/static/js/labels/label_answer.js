@@ -10,6 +10,16 @@ export const STATIC = "static";
 /** An answer has a part for each event, and then one for the whole video. */
 export const partsOf = (content) => [...content.events, content.global_prompt];
 
+export function inWords(value) {
+  if (typeof value === "boolean") return value ? "Yes" : "No";
+  return Array.isArray(value) ? value.join(", ") : value === NOT_SURE ? "Not sure" : (value ?? "–");
+}
+
+export const percent = (chance) => `${Math.round(chance * 100)}%`;
+
+/** Whether two answers to one question are equal, whatever the order of their moves. */
+export const isSame = (one, other) => String([one].flat().toSorted()) === String([other].flat().toSorted());
+
 /** Equal answers give equal strings, whatever the order of their keys and moves. An empty text counts as none. */
 function fingerprint(content) {
   const plain = ([key, value]) => [key, Array.isArray(value) ? value.toSorted() : (value.trim?.() ?? value)];

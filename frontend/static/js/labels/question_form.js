@@ -4,14 +4,9 @@ import { actionButton, byId, counted, find, findAll, make, setValue } from "../d
 import { swatch } from "../timeline/drawing.js";
 import { reviewing, screen } from "../work/session.js";
 import { cursor } from "./event_cursor.js";
-import { CAMERA, CAMERA_TEXT, NOT_SURE, STATIC, toggled } from "./label_answer.js";
+import { CAMERA, CAMERA_TEXT, inWords, isSame, NOT_SURE, percent, STATIC, toggled } from "./label_answer.js";
 
 const CHIPS_EACH_SIDE = 40;
-
-function inWords(value) {
-  if (typeof value === "boolean") return value ? "Yes" : "No";
-  return Array.isArray(value) ? value.join(", ") : value === NOT_SURE ? "Not sure" : (value ?? "–");
-}
 
 export function explainAxis(axis) {
   const card = find("div", `[data-axis=${axis}]`, byId("camera"));
@@ -32,7 +27,7 @@ export function attachForm(form) {
   const rows = attributes.map((question) => {
     const { key, label, help, shortcut } = question;
     const main = make("button", { onclick: () => cycle(question, false), title: help });
-    main.append(shortcut ? make("kbd", {}, shortcut) : "", make("span", {}, label), make("b"));
+    main.append(shortcut ? make("kbd", {}, shortcut) : "", make("span", {}, label), make("small"), make("b"));
     const unsure = make("button", { onclick: () => cycle(question, true), title: "Not sure (with Shift)" }, "?");
     unsure.ariaLabel = `${label}: not sure`;
     const row = make("li", {}, main, unsure);
@@ -57,17 +52,23 @@ export function attachForm(form) {
 
   function refresh() {
     const [event, given] = [task.events[cursor.index], answer.part(cursor.index)];
-    const suggested = cursor.suggested[cursor.index] ?? {};
+    const [suggested, chances] = [cursor.suggestedAt(cursor.index), cursor.chancesAt(cursor.index)];
+    const lookAlikes = cursor.evidenceAt(cursor.index)?.alternatives ?? [];
     const locked = (key) => !editable || !event.editable.includes(key);
     const disputed = (key) => reviewing && event.asked.includes(key);
     const outlined = (key) => (reviewing || task.only_open) && event.asked.includes(key);
-    drawCamera(given[CAMERA], (!locked(CAMERA) && suggested[CAMERA]) || [], locked(CAMERA), outlined(CAMERA));
+    const moves = (!locked(CAMERA) && suggested[CAMERA]) || [];
+    drawCamera(given[CAMERA], moves, lookAlikes, locked(CAMERA), outlined(CAMERA));
     if (text) setValue(text, given[CAMERA_TEXT] ?? "");
     attributes.forEach(({ key, form: shape }, index) => {
       const [main, unsure] = rows[index].children;
       const value = given[key] ?? (shape === "yes-no" && !locked(key) && !disputed(key) ? false : undefined);
       const differs = !locked(key) && suggested[key] !== undefined && suggested[key] !== value;
       main.lastChild.textContent = differs ? `${inWords(value)} → ${inWords(suggested[key])}` : inWords(value);
+      // A suggestion that differs has its chance on the card, and needs the room here for its answer.
+      const hasChance = !locked(key) && !differs && key in suggested && key in chances;
+      const chance = { textContent: hasChance ? percent(chances[key]) : "", title: "The model's chance of a yes" };
+      Object.assign(main.querySelector("small"), chance);
       main.ariaPressed = Boolean(value) && value !== NOT_SURE;
       unsure.ariaPressed = value === NOT_SURE;
       main.classList.toggle("suggested", differs);
@@ -84,18 +85,20 @@ export function attachForm(form) {
     byId("submit-label").textContent = label;
     drawStrip(form);
     if (reviewing) drawVotes(form);
-    else actionButton("accept").hidden = Object.keys(suggested).every(locked);
   }
   on(answer, "change", refresh);
   on(cursor, "change", refresh);
 }
 
-function drawCamera(value, suggested, locked, outlined) {
+function drawCamera(value, suggested, lookAlikes, locked, outlined) {
   const moves = Array.isArray(value) ? value : [];
+  // Both of two look-alikes are outlined, until one of them is chosen.
+  const readings = suggested.map((move) => [move, ...lookAlikes.filter(([first]) => first === move).flat()]);
+  const open = readings.filter((either) => !either.some((move) => moves.includes(move))).flat();
   for (const button of [...findAll("#camera [data-move]"), actionButton("static")]) {
     const move = button.dataset.move ?? STATIC;
     button.ariaPressed = String(moves.includes(move));
-    button.classList.toggle("suggested", suggested.includes(move) && !moves.includes(move));
+    button.classList.toggle("suggested", open.includes(move));
   }
   actionButton("unsure").ariaPressed = String(value === NOT_SURE);
   find("fieldset", "#camera").disabled = locked;
@@ -121,14 +124,13 @@ function drawStrip({ task, answer, attributes, isDone }) {
 }
 
 function drawVotes({ task, answer, editable, put }) {
-  const sorted = (value) => String([value].flat().toSorted());
   const disputed = task.questions.filter(({ key }) => task.events[cursor.index].asked.includes(key));
   const rows = disputed.map(({ key, label }) => {
     const cells = task.answers.map(({ content }) => {
       const theirs = content.events[cursor.index];
       const button = make("button", { onclick: () => put({ [key]: theirs[key] }) }, inWords(theirs[key]));
       button.disabled = !editable;
-      button.ariaPressed = String(sorted(theirs[key]) === sorted(answer.part(cursor.index)[key]));
+      button.ariaPressed = String(isSame(theirs[key], answer.part(cursor.index)[key]));
       return make("td", {}, button, make("small", {}, (key === CAMERA && theirs[CAMERA_TEXT]) || ""));
     });
     return make("tr", {}, make("th", {}, label), ...cells);

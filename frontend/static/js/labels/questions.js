@@ -10,6 +10,7 @@ import { cursor, watchingActions } from "./event_cursor.js";
 import { AXIS_KEYS, FOCUS_KEY, KEYS, QUESTION_KEYS } from "./keys.js";
 import { CAMERA, CAMERA_TEXT, LabelAnswer, NOT_SURE, STATIC, toggled } from "./label_answer.js";
 import { attachForm, explainAxis } from "./question_form.js";
+import { attachSuggestions, suggestionActions } from "./suggested_answers.js";
 
 /** @type {LabelTask} */
 let task;
@@ -36,6 +37,7 @@ function show(assignment, clip, editable) {
     .filter((question) => question.key !== CAMERA)
     .map((question) => ({ ...question, shortcut: question.key === "focus_shift" ? FOCUS_KEY : free.shift() }));
   attachForm({ task, answer, attributes, editable, isDone, nextUnfinished, put, cycle });
+  if (!reviewing) attachSuggestions({ task, answer, attributes, put });
   // Undo and redo go to the event that they change.
   screen.on(answer, "edit", ({ detail: { before, restored } }) => {
     const changed = restored ? before.events.findIndex((part, index) => part !== answer.part(index)) : -1;
@@ -87,12 +89,6 @@ function adopt() {
   put(distinct[(taken + 1) % distinct.length]);
 }
 
-function accept() {
-  const suggestion = cursor.suggested[cursor.index] ?? {};
-  if (Object.keys(suggestion).length) put(suggestion);
-  else hint("There is no suggestion for this event.");
-}
-
 /** The yes-or-no questions that an annotator left alone become no. Nothing else is ever filled in. */
 function submit() {
   const { asked } = task.events[cursor.index];
@@ -113,7 +109,7 @@ const editing = {
   unsure: () => cycle({ key: CAMERA }, true),
   copy: copyPrevious,
   submit,
-  ...(reviewing ? { adopt } : { accept, write: () => byId("camera-text").focus() }),
+  ...(reviewing ? { adopt } : { ...suggestionActions, write: () => byId("camera-text").focus() }),
 };
 for (const axis of Object.keys(AXIS_KEYS)) editing[axis] = (event) => cycleAxis(axis, event.shiftKey);
 for (const shortcut of [...QUESTION_KEYS, FOCUS_KEY]) {

@@ -4,7 +4,7 @@ import { Answer } from "../answer.js";
 import { listenUntil } from "../dom.js";
 import { clamp, countUpTo } from "./frames.js";
 
-const MULTI = "multi-event";
+export const MULTI = "multi-event";
 
 function without(frames, others) {
   const known = new Set(others);
@@ -12,13 +12,14 @@ function without(frames, others) {
 }
 
 /**
- * The suggested boundaries that are still open. A boundary stands for the nearest suggested one within δ.
+ * The suggested boundaries that are still open, and not rejected. A boundary stands for the nearest suggested one within δ.
  * @param {Scene} scene
  */
-export function openSuggestions({ suggestion, segmentation, clip, toleranceUs }) {
+export function openSuggestions(scene, boundaries = scene.segmentation.boundaries) {
+  const { suggestion, rejections, clip, toleranceUs } = scene;
   const frames = suggestion?.boundaries ?? [];
   const taken = new Set();
-  for (const boundary of frames.length ? segmentation.boundaries : []) {
+  for (const boundary of frames.length ? boundaries : []) {
     const distanceUs = (index) => Math.abs(clip.frames.start(frames[index]) - clip.frames.start(boundary));
     const after = countUpTo(frames, boundary);
     const neighbours = [after - 1, after].filter((index) => index in frames);
@@ -26,7 +27,7 @@ export function openSuggestions({ suggestion, segmentation, clip, toleranceUs })
     if (distanceUs(nearest) <= toleranceUs) taken.add(nearest);
   }
   const all = frames.map((frame, index) => ({ frame, confidence: suggestion.confidences[index] }));
-  return all.filter((_, index) => !taken.has(index));
+  return all.filter((one, index) => !taken.has(index) && !rejections.has(one));
 }
 
 export class Segmentation extends Answer {

@@ -23,6 +23,8 @@ export function hint(text = "") {
   hintTimer = setTimeout(() => (byId("hint").hidden = true), HINT_MS);
 }
 
+export const isHinted = (text) => !byId("hint").hidden && byId("hint").textContent === text;
+
 /** Asks for a second press, after one that only showed what it would change. A double press does not count. */
 export function askAgain(text) {
   noteDecision();

@@ -2,9 +2,13 @@
 // The server orders changes by editor, sequence and revision, so sending one twice is harmless.
 
 import { call, person, sleep } from "../api.js";
+import { nameOf } from "./rejections.js";
 
 const RETRY_MS = 1500;
 const TYPING_MS = 700; // letters are stored at once, and sent together
+const [REJECT, RESTORE] = ["suggestion/reject", "suggestion/restore"];
+
+const isRejection = ({ action }) => action === REJECT || action === RESTORE;
 
 /** Fires "status" when that changes, and "taken" or "refused" when the server has answered a change. */
 export class Outbox extends EventTarget {
@@ -20,6 +24,7 @@ export class Outbox extends EventTarget {
   #sending = null;
   #typingTimer = null;
   #unstored = false;
+  #outcome = "saved"; // of the last draft or submit
 
   constructor() {
     super();
@@ -56,9 +61,28 @@ export class Outbox extends EventTarget {
     const turn = this.#takenBackAt.has(id) ? `.${this.#takenBackAt.get(id)}.${action}` : "";
     const key = `${this.#prefix}${id}.${editor}${turn}`;
     const body = { ...content, editor, sequence, revision, aside, active_ms: Math.round(active_ms) };
-    const entry = { id, name: video.name, page: location.pathname, action, body, at: Date.now() };
-    this.#waiting.set(key, entry);
     this.#receipts.delete(id);
+    this.#store(key, { id, name: video.name, page: location.pathname, action, body, at: Date.now() }, typing);
+  }
+
+  /** Rejects one suggestion, or takes that back. It replaces any tab's unsent change about the same suggestion. */
+  putRejection({ id }, target, rejected) {
+    const entry = { id, action: rejected ? REJECT : RESTORE, body: target, at: Date.now() };
+    this.#store(`${this.#prefix}${id}.suggestion.${nameOf(target)}`, entry);
+  }
+
+  /** Calls `note(target, rejected)` for an assignment's unsent rejections, and then for each that another tab makes. */
+  followRejections({ id }, note, signal) {
+    const take = (entry) => entry?.id === id && isRejection(entry) && note(entry.body, entry.action === REJECT);
+    const read = (key, text) => key?.startsWith(this.#prefix) && take(JSON.parse(text));
+    for (const entry of this.#waiting.values()) take(entry);
+    for (const [key, text] of Object.entries(localStorage)) read(key, text);
+    addEventListener("storage", ({ key, newValue }) => read(key, newValue), { signal });
+  }
+
+  #store(key, entry, typing = false) {
+    this.#waiting.delete(key); // so that a submit follows the rejections before it, which it would otherwise close off
+    this.#waiting.set(key, entry);
     try {
       localStorage.setItem(key, JSON.stringify(entry));
     } catch {
@@ -87,7 +111,8 @@ export class Outbox extends EventTarget {
     let refusal = null;
     try {
       const receipt = await call("POST", `assignments/${entry.id}/${entry.action}/`, entry.body);
-      if (!entry.body.aside) this.#receipts.set(entry.id, receipt); // its revision may be another tab's
+      // The revision of a draft that was set aside may be another tab's.
+      if (!entry.body.aside && !isRejection(entry)) this.#receipts.set(entry.id, receipt);
     } catch (error) {
       if (error.temporary) {
         this.trouble = error;
@@ -101,10 +126,14 @@ export class Outbox extends EventTarget {
     // After a conflict the server holds the draft. After any other refusal only this browser has it.
     const safe = !refusal || refusal.status === 409;
     const discard = () => localStorage.getItem(key) === JSON.stringify(entry) && localStorage.removeItem(key);
-    if (safe) discard();
-    const detail = { entry, error: refusal, discard: safe ? null : discard, own: entry.body.editor === this.#editor };
-    this.dispatchEvent(new CustomEvent(refusal ? "refused" : "taken", { detail }));
-    this.#setStatus(this.#waiting.size ? "saving" : !refusal ? "saved" : safe ? "kept" : "refused");
+    // A rejection is refused only once there is nothing left to reject, so no work is lost with it.
+    if (safe || isRejection(entry)) discard();
+    if (!isRejection(entry)) {
+      const detail = { entry, error: refusal, discard: safe ? null : discard, own: entry.body.editor === this.#editor };
+      this.#outcome = !refusal ? "saved" : safe ? "kept" : "refused";
+      this.dispatchEvent(new CustomEvent(refusal ? "refused" : "taken", { detail }));
+    }
+    this.#setStatus(this.#waiting.size ? "saving" : this.#outcome);
   }
 
   #setStatus(status) {

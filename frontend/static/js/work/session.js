@@ -19,6 +19,7 @@ import {
   waitForWork,
 } from "./page.js";
 import { Queue } from "./queue.js";
+import { Rejections } from "./rejections.js";
 
 export { outbox, setup };
 export const { reviewing } = setup;
@@ -111,6 +112,17 @@ export async function pollSuggestion(onReply, firstWaitMs, longestWaitMs = first
     if (reply && !reply.pending) return;
     await sleep(waitMs);
   }
+}
+
+/** The suggestions that the person has rejected in the assignment on the screen. They are saved as edits are. */
+export function followRejections() {
+  const assignment = queue.current;
+  const rejections = new Rejections((target, rejected) => {
+    byId("workspace").dataset.begun = String(assignment.id);
+    outbox.putRejection(assignment, target, rejected);
+  });
+  outbox.followRejections(assignment, (target, rejected) => rejections.note(target, rejected), screen.signal);
+  return rejections;
 }
 
 function save(action, content, options) {
