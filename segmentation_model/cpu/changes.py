@@ -11,9 +11,7 @@ from segmentation_model.cpu.head import frame_at
 from segmentation_model.cpu.measuring import RATE as RATE
 from segmentation_model.interface import Footage, Prediction
 
-SHOWN = [
-    CUES.index(cue) for cue in ("camera changes", "cut", "action starts", "action stops", "light changes")
-]
+SHOWN = [CUES.index(cue) for cue in ("course changes", "cut", "action changes", "light changes")]
 CLEAR = 0.45
 SNAP_US = 750_000
 

@@ -1,25 +1,29 @@
 """What changes at each moment: curves from 0 to 1, which mostly compare the time before and after."""
 
 import numpy as np
-from scipy.ndimage import correlate1d, grey_closing, maximum_filter, maximum_filter1d, median_filter
+from scipy.ndimage import grey_closing, maximum_filter, maximum_filter1d, median_filter, minimum_filter1d
 
-from segmentation_model.cpu.camera import AXES, directions
+from segmentation_model.cpu import bursts
+from segmentation_model.cpu.camera import AXES, FULL_SUPPORT, directions
 from segmentation_model.cpu.features import Features
 from segmentation_model.cpu.measuring import RATE
+from segmentation_model.cpu.windows import sides
 
-REACH = 10 * RATE  # no cue looks further than this
+REACH = 13 * RATE  # no cue looks further than this
 REST = 0.0002  # flow below this is no movement to speak of
 FIDGET = 0.02  # nor is this share of the most flow nearby
 NEARBY = 8 * RATE + 1
 SWAY = 1.5  # in a camera that sways, a move is this many times faster than the sway
 CLEAR_JUMP = 0.4
 BRIEF_S, LASTING_S = 1, 2
+COURSE_S = 1.25  # long enough to see one change in a camera that slows down and turns back
 
-CUES = (
+# Trained models store their weights under these names, so a cue never changes: a better one gets a new name.
+FIRST_CUES = (
     "camera changes",
     "camera moving",
     *(f"{axis} {turn}" for axis in AXES for turn in ("changes", "starts", "stops")),
-    "cut",  # a hard cut. These names are stored in trained models.
+    "cut",  # a hard cut
     "action starts",
     "action stops",
     "action starts, camera still",
@@ -31,6 +35,8 @@ CUES = (
     "light changes",
     "edge",
 )
+LATER_CUES = ("course changes", *bursts.CUES, "action changes at an edge")
+CUES = FIRST_CUES + LATER_CUES
 
 
 def read_cues(features: Features, start: int, stop: int) -> np.ndarray:
@@ -41,23 +47,18 @@ def read_cues(features: Features, start: int, stop: int) -> np.ndarray:
     # A moving camera brings things into view and takes them out, which looks like action.
     still = 1 - maximum_filter1d(found["camera moving"], NEARBY)
     found |= {f"{cue}, camera still": found[cue] * still for cue in ("action starts", "action stops")}
+    found["course changes"], moving = _course(rows)
+    found |= bursts.cues(rows, _at_rest(moving))
     found["edge"] = np.clip(1.5 - np.minimum(numbers, features.count - numbers) / (0.75 * RATE), 0, 1)
+    found["action changes at an edge"] = found["action changes, camera still"] * found["edge"]
     table = np.column_stack([found[name] for name in CUES]).astype(np.float32)
     padded = np.pad(table, ((max(-start, 0), max(stop - features.count, 0)), (0, 0)))
     return padded[max(start, 0) - first :][: stop - start]
 
 
-def _sides(values: np.ndarray, seconds: float, edges: str = "nearest") -> tuple[np.ndarray, np.ndarray]:
-    """The means up to each row, and after it."""
-    count = round(seconds * RATE)
-    early = np.repeat([1 / count, 0], count)
-    before, after = (correlate1d(values, k, axis=0, mode=edges, origin=-1) for k in (early, early[::-1]))
-    return before, after
-
-
 def _camera(rows: np.ndarray) -> dict[str, np.ndarray]:
     heading = directions(rows, SWAY * _sway(rows))
-    before, after = _sides(heading, BRIEF_S)
+    before, after = sides(heading, BRIEF_S)
     found = {
         "camera changes": np.tanh(1.2 * np.linalg.norm(after - before, axis=1)),
         "camera moving": abs(heading).max(axis=1),
@@ -67,6 +68,27 @@ def _camera(rows: np.ndarray) -> dict[str, np.ndarray]:
         found[f"{axis} starts"] = np.maximum(abs(new) - abs(old), 0)
         found[f"{axis} stops"] = np.maximum(abs(old) - abs(new), 0)
     return found
+
+
+def _course(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How much the camera's direction changes, and whether it moves. Both follow it through fast sweeps."""
+    rows, swept = rows.copy(), rows["sweep"].any(axis=1)
+    rows["camera"][swept], rows["support"][swept] = rows["sweep"][swept], 1
+    heading = directions(rows, SWAY * _sway(rows))
+    moving = abs(heading).max(axis=1)
+    before, after = sides(heading / np.maximum(np.linalg.norm(heading, axis=1, keepdims=True), 1), COURSE_S)
+    # Where a subject hides most of the scenery, its own movement passes for the camera's.
+    trust = np.minimum(
+        *sides(np.clip(rows["support"].astype(float) / FULL_SUPPORT, 0, 1), COURSE_S, "reflect")
+    )
+    return np.tanh(1.2 * np.linalg.norm(after - before, axis=1) * np.sqrt(trust)), moving
+
+
+def _at_rest(moving: np.ndarray) -> np.ndarray:
+    """Any movement of the camera counts for 2 s each way, and one that lasts a second for 8 s."""
+    briefly = maximum_filter1d(moving, 4 * RATE + 1)
+    lastingly = maximum_filter1d(minimum_filter1d(moving, RATE + 1), bursts.WIDELY)
+    return np.asarray((1 - 1.5 * briefly).clip(0, 1) * (3 * (0.9 - lastingly)).clip(0, 1))
 
 
 def _sway(rows: np.ndarray) -> np.ndarray:
@@ -81,12 +103,12 @@ def _action(rows: np.ndarray) -> dict[str, np.ndarray]:
     energy = median_filter(grey_closing(flow.sum(axis=1), 3), 5, mode="mirror")
     floor = REST + FIDGET * maximum_filter1d(energy, NEARBY)
     level = np.log1p(energy / floor)
-    before, after = _sides(level, BRIEF_S, "reflect")
-    long_before, long_after = _sides(level, LASTING_S, "reflect")
+    before, after = sides(level, BRIEF_S, "reflect")
+    long_before, long_after = sides(level, LASTING_S, "reflect")
 
     def shift(amounts: np.ndarray) -> np.ndarray:
         """How far the middle of the movement shifts, where there is movement on both sides."""
-        (old, new), (weight, next_weight) = _sides(amounts, BRIEF_S), _sides(flow.sum(axis=1), BRIEF_S)
+        (old, new), (weight, next_weight) = sides(amounts, BRIEF_S), sides(flow.sum(axis=1), BRIEF_S)
         change = new / (next_weight + floor)[:, None] - old / (weight + floor)[:, None]
         return np.asarray(np.tanh(np.linalg.norm(change, axis=1) * np.tanh(np.minimum(before, after))))
 
@@ -106,8 +128,8 @@ def _appearance(rows: np.ndarray) -> dict[str, np.ndarray]:
     # Fast motion and flashes change much too, but more than once.
     cut[fresh] = jumps - maximum_filter(jumps, footprint=[1, 1, 0, 1, 1], mode="constant")
     colours = rows["colours"].astype(float)
-    before, after = _sides(colours, BRIEF_S)
-    squares = sum(_sides(colours**2, BRIEF_S))
+    before, after = sides(colours, BRIEF_S)
+    squares = sum(sides(colours**2, BRIEF_S))
     unrest = np.sqrt(np.maximum(squares - before**2 - after**2, 0).sum(axis=1))
     return {
         "cut": np.clip(cut / CLEAR_JUMP, 0, 1) ** 2,

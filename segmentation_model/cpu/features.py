@@ -6,7 +6,7 @@ from segmentation_model.feature_files import cached
 from segmentation_model.interface import Footage, OnProgress
 from segmentation_model.sampling import sample_count
 
-NAME = "cpu-features-5.bin"  # the number rises whenever the measurements change
+NAME = "cpu-features-6.bin"  # the number rises whenever the measurements change
 
 
 def features_of(footage: Footage, on_progress: OnProgress = lambda share: None) -> Features:

@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter1d
 from scipy.special import expit
 
 from annotation.core.time import SECOND, FrameTable
-from segmentation_model.cpu.cues import CUES, read_cues
+from segmentation_model.cpu.cues import CUES, LATER_CUES, read_cues
 from segmentation_model.cpu.features import features_of
 from segmentation_model.cpu.measuring import RATE
 from segmentation_model.feature_files import chunks
@@ -20,17 +20,17 @@ from segmentation_model.sampling import sample_count
 
 FILE = "head.json"
 LAGS = (-12, -9, -6, -4, -2, 0, 2, 4, 6, 9, 12)  # in rows; a team may mark before a change or after it
-APART = 7  # a peak has no higher one within this many rows
+APART, FIRST_APART = 5, 7  # a peak has no higher one within this many rows; the second is for older models
 MARGIN = 3  # rows at each end of a video that hold no boundary
 NO_PEAK = -8.0  # the score of a video that has none
 
 BUILT_IN_WEIGHTS = {
-    "camera changes": 7.0,
+    "course changes": 7.5,
     "cut": 8.0,
-    "action starts, camera still": 6.5,
-    "action stops, camera still": 5.0,
+    "action changes, camera still": 7.0,
     "light changes": 7.0,
-    "edge": -3.0,
+    "edge": -3.0,  # cameras and their exposure often settle as a video starts
+    "action changes at an edge": 3.0,  # but clips are often trimmed close to their action
 }
 
 Line = tuple[float, float]  # slope and intercept, from a score to log-odds
@@ -60,6 +60,7 @@ class Head:
     threshold: float  # the lowest peak that is suggested
     confidence: Line  # that a peak is a boundary
     multi: Line  # that a video with this as its highest peak is multi-event
+    apart: int = APART
 
     @classmethod
     def built_in(cls, design: Design) -> "Head":
@@ -70,10 +71,15 @@ class Head:
     def load(cls, design: Design, folder: Path) -> "Head":
         try:
             saved = json.loads((folder / FILE).read_text(encoding="utf-8"))
-            weights = np.array([saved["weights"][cue] for cue in design.cues], float)
+            # A model that was trained before a cue existed gives it no weight.
+            by_cue = dict.fromkeys(LATER_CUES, [0] * len(LAGS)) | saved["weights"]
+            weights = np.array([by_cue[cue] for cue in design.cues], float)
             weights = weights.reshape(len(design.cues), len(LAGS))
-            lines = ((float(a), float(b)) for a, b in (saved["confidence"], saved["multi"]))
-            return cls(design, weights, float(saved["bias"]), float(saved["threshold"]), *lines)
+            confidence, multi = ((float(a), float(b)) for a, b in (saved["confidence"], saved["multi"]))
+            apart = int(saved.get("apart", FIRST_APART))
+            return cls(
+                design, weights, float(saved["bias"]), float(saved["threshold"]), confidence, multi, apart
+            )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise Unavailable(f"The model in {folder} could not be read: {error!r}") from error
 
@@ -87,17 +93,17 @@ class Head:
     ) -> Iterator[tuple[int, float]]:
         """The row and the score of every candidate boundary, in order."""
         read, count = self.design.reader(footage, on_progress), sample_count(footage.frames, RATE)
-        latest = -APART - 1
+        latest = -self.apart - 1
         for start, stop in chunks(MARGIN, count - MARGIN + 1):
-            rows = np.arange(start - APART - 1, stop + APART + 1)
+            rows = np.arange(start - self.apart - 1, stop + self.apart + 1)
             inputs = read_inputs(read, rows[0], rows[-1] + 1)
             scores = np.einsum("ij,j", inputs, self.weights.ravel()) + self.bias  # `@` would wake threads
             scores[(rows < MARGIN) | (rows > count - MARGIN)] = -np.inf
             tops = 1 + np.flatnonzero((scores[1:-1] > scores[:-2]) & (scores[1:-1] >= scores[2:]))
             heights = np.full(len(scores), -np.inf)
             heights[tops] = scores[tops]
-            for top in tops[heights[tops] == maximum_filter1d(heights, 2 * APART + 1)[tops]]:
-                if start <= rows[top] < stop and rows[top] - latest > APART:
+            for top in tops[heights[tops] == maximum_filter1d(heights, 2 * self.apart + 1)[tops]]:
+                if start <= rows[top] < stop and rows[top] - latest > self.apart:
                     latest = int(rows[top])
                     yield latest, float(scores[top])
 

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from annotation.core.time import SECOND, FrameTable
+from segmentation_model.cpu.sweeps import patches, swept
 from segmentation_model.cpu.tracking import CELL_PX, Move, Tracker
 from segmentation_model.interface import Footage
 from segmentation_model.sampling import picture_size, sample
@@ -16,7 +17,10 @@ RATE = 8
 LONG_SIDE_PX, SHORTEST_SIDE_PX = 18 * CELL_PX, 4 * CELL_PX
 LONGEST_STEP_US = SECOND  # a frame that lasts longer is a still picture
 GRAIN = 8  # grey levels by which noise and compression may change a pixel
+# Tracks with less support than LOST give way to dense flow, if MOST of the picture moves as one, and FAST.
+LOST, MOST, FAST = 0.05, 0.5, 0.2
 LAYOUT = 3
+OUTLINE_CELLS, OUTLINE_SLANTS = 5, 4
 
 # Row k describes picture k, and the step that led to it.
 ROW = np.dtype(
@@ -28,6 +32,8 @@ ROW = np.dtype(
         ("place", "<f2", 2),  # and its middle, from -1 to 1
         ("jump", "<f2"),  # how much of the picture is replaced; NaN without a new frame
         ("colours", "<f2", 3 * LAYOUT**2),  # L*a*b* in a grid, from 0 to 1
+        ("sweep", "<f2", 4),  # as `camera`, where it moved too fast to be tracked; otherwise zeros
+        ("outlines", "<f2", OUTLINE_SLANTS * OUTLINE_CELLS**2),  # the strength of edges in a grid, by slant
     ]
 )
 
@@ -58,15 +64,25 @@ def _look(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     row = np.zeros((), ROW)
     cells = cv2.resize(picture[::2, ::2], (LAYOUT, LAYOUT), interpolation=cv2.INTER_AREA)
     row["colours"], row["support"] = cv2.cvtColor(cells, cv2.COLOR_RGB2Lab).ravel() / 255, 1
-    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), row
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    row["outlines"] = _outlines(cv2.pyrDown(grey))
+    return grey, row
+
+
+def _outlines(grey: np.ndarray) -> np.ndarray:
+    across, down = (cv2.Sobel(grey, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    slants = abs(cv2.merge([across, down, (across + down) * 0.5**0.5, (across - down) * 0.5**0.5]))
+    # The root keeps a few hard edges from outweighing all the soft ones.
+    fine = np.sqrt(1 + patches(slants))
+    return cv2.resize(fine, (OUTLINE_CELLS, OUTLINE_CELLS), interpolation=cv2.INTER_AREA).ravel()
 
 
 def _between(moving: np.ndarray, looking: np.ndarray, gap_us: int) -> np.ndarray:
     """A row for which there is no new frame."""
     row = moving.copy()
-    row["jump"], row["colours"] = np.nan, looking["colours"]
+    row["jump"], row["colours"], row["outlines"] = np.nan, looking["colours"], looking["outlines"]
     if gap_us > LONGEST_STEP_US:
-        row["camera"] = row["flow"] = row["area"] = row["jump"] = 0
+        row["camera"] = row["sweep"] = row["flow"] = row["area"] = row["jump"] = 0
     return row
 
 
@@ -86,9 +102,12 @@ def _compare(
     if gap_us > LONGEST_STEP_US:
         return
     steps_a_second = SECOND / gap_us
-    shift, turn = move.shift / LONG_SIDE_PX, np.log(complex(move.scale))
-    row["camera"] = np.array([-shift.real, -shift.imag, -turn.imag, turn.real]) * steps_a_second
-    row["support"] = move.support
+    row["camera"], row["support"] = _camera_step(move, LONG_SIDE_PX) * steps_a_second, move.support
+    if move.support < LOST:
+        coarse = swept(cv2.pyrDown(before), new, flow)
+        speeds = _camera_step(coarse, max(new.shape)) * steps_a_second
+        if coarse.support > MOST and np.linalg.norm(speeds) > FAST:
+            row["sweep"] = speeds
 
     # Flow on a blank wall is noise, so it counts only where the picture changed by more than its exposure.
     rows, columns = np.nonzero(abs(difference - np.median(difference[::4, ::4])) > GRAIN)
@@ -98,6 +117,11 @@ def _compare(
         row["flow"] = np.maximum([across, -across, down, -down], 0).sum(axis=1) / new.size
         row["area"] = len(rows) / new.size
         row["place"] = 2 * columns.mean() / new.shape[1] - 1, 2 * rows.mean() / new.shape[0] - 1
+
+
+def _camera_step(move: Move, long_side_px: int) -> np.ndarray:
+    shift, turn = move.shift / long_side_px, np.log(complex(move.scale))
+    return np.array([-shift.real, -shift.imag, -turn.imag, turn.real])
 
 
 def _shown_since_us(frames: FrameTable, time_us: int) -> int:
