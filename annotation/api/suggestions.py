@@ -1,4 +1,4 @@
-"""The suggestion for an assignment, and rejecting a part of it."""
+"""The suggestion for an assignment, rejecting a part of it, and which kinds of suggestion are shown."""
 
 from typing import Any
 
@@ -6,13 +6,15 @@ from rest_framework import serializers as s
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.actions.segmenters import segmenter_versions
 from annotation.actions.suggestions import rejecting, showing
 from annotation.actions.suggestions.showing import Name, Shown
-from annotation.api.base import ProblemSerializer, caller, endpoint, read
+from annotation.api.base import ProblemSerializer, caller, endpoint, read, reply
 from annotation.core.errors import InvalidInput
 from annotation.core.labels.label_sets import EVENTS
-from annotation.core.suggestions import answers
-from annotation.models import Prelabel, Suggestion
+from annotation.core.suggestions import answers, sentences
+from annotation.models import Membership, Prelabel, Role, Suggestion
+from annotation.queries.suggestions.track_records import reports
 
 
 class RejectionSerializer(s.Serializer):
@@ -113,3 +115,47 @@ def _answers(found: Suggestion, shown: Shown) -> dict[str, Any]:
         ],
         "details": details,
     }
+
+
+class UptakeSerializer(s.Serializer):
+    shown = s.IntegerField()
+    accepted = s.IntegerField()
+    moved = s.IntegerField(help_text="A boundary was marked near it, or the camera's moves changed in part.")
+    rejected = s.IntegerField()
+    by_key = s.IntegerField(help_text="Those of the rejected that were rejected outright.")
+
+
+class RecordSerializer(s.Serializer):
+    model = s.CharField()
+    status = s.CharField(help_text="unproven, proven or hidden")
+    videos = s.IntegerField(help_text="The held-out videos that it is scored on.")
+    score = s.FloatField(source="trial.score", allow_null=True)
+    trivial_guess = s.CharField(source="trial.rival", allow_null=True)
+    trivial_score = s.FloatField(source="trial.rival_score", allow_null=True)
+    test = s.CharField()
+    uptake = UptakeSerializer()
+
+
+class KindSerializer(s.Serializer):
+    kind = s.CharField(help_text="boundaries, camera or attribute")
+    key = s.CharField(allow_blank=True, help_text="The question's. Boundaries have none.")
+    label = s.CharField()  # type: ignore[assignment]
+    state = s.CharField(help_text=f"One of: {', '.join(sentences.STATES)}.")
+    model = s.CharField(allow_null=True, help_text="Whose suggestions are shown. Null if none are.")
+    sentence = s.CharField()
+    measure = s.CharField()
+    uptake = UptakeSerializer()
+    models = RecordSerializer(source="records", many=True)
+
+
+class KindsSerializer(s.Serializer):
+    summary = s.ListField(child=s.CharField(), help_text="The sentences at the top of the Models page.")
+    kinds = KindSerializer(many=True)
+
+
+@endpoint("GET", Role.ADMIN, responses=KindsSerializer)
+def kinds(request: Request, admin: Membership) -> Response:
+    """For each kind of suggestion: what is shown, why, and what people do with it."""
+    found = reports(segmenter_versions.active(admin.project_id))
+    lines = [f"{one.title}: {one.sentence} {one.uptake_sentence}".strip() for one in sentences.summary(found)]
+    return reply(KindsSerializer, {"summary": lines, "kinds": found})

@@ -32,10 +32,13 @@ class TrackRecord(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="track_records", db_index=False)
     key = models.CharField(max_length=60, blank=True)  # a question's, or empty for boundaries
     model = models.TextField()  # its name, which says which version
+    is_local = models.BooleanField(default=True)  # false for the endpoint's answers to questions
     status = models.CharField(max_length=16, default=Status.UNPROVEN.value)
-    leads = models.BooleanField(default=False)  # it is better than another model that suggests this kind
-    trial = models.JSONField(null=True)  # the test's figures
-    uptake = models.JSONField(null=True)  # what people did with it
+    leads = models.BooleanField(default=False)  # it is better than the model that is usually shown
+    trial = models.JSONField(null=True)  # a `Trial` against the trivial guess
+    contest = models.JSONField(null=True)  # and one against the model that is usually shown
+    awaited = models.PositiveIntegerField(default=0)  # held-out videos that it has yet to be run on
+    uptake = models.JSONField(default=dict)  # an `Uptake`
 
     class Meta:
         constraints = [models.UniqueConstraint(name="one_track_record", fields=["project", "key", "model"])]

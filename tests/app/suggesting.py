@@ -30,3 +30,11 @@ def suggest_moves(video, *moves):
     """As the local method does, with one move for each event."""
     methods, events = local_methods(video.project_id), [{"camera": [move]} for move in moves]
     return suggest_answers(video, events, CPU_NAME, edition=edition_of(methods), details={"methods": methods})
+
+
+def promote(team):
+    """Puts a new version of the segmenter in use."""
+    active = segmenter_versions.active(team.project.pk)
+    version = segmenter_versions.add(team.project.pk, family=active.family, trained=True)
+    segmenter_versions.activate(None, version)
+    return version

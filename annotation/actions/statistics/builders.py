@@ -65,7 +65,7 @@ def models(project: Project, on_progress: OnProgress) -> Pages:
     """Compares each model's suggested boundaries, answers and captions with what people settled on."""
     comparison = ModelComparison(project.tolerance_ms * MILLISECOND)
     done, expected = 0, suggested_videos(project).count()
-    for batch in with_suggestions(project):
+    for batch in with_suggestions(suggested_videos(project)):
         for video in batch:
             comparison.add(video)
         done += len(batch)

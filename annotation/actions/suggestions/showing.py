@@ -59,7 +59,7 @@ def _boundaries(assignment: Assignment) -> Shown:
     made = assignment.prelabel  # an answer names one suggestion, so nothing changes it midway
     if made is None:
         version = active_version(item.project_id)
-        if version and not earning.ranked([version.name], queries.statuses(item.project_id)[BOUNDARIES]):
+        if version and earning.chosen(BOUNDARIES, version.name, None, queries.rulings(item.project_id)) is None:
             return Shown(assignment)
         made = version.prelabels.filter(video=item.video).first() if version else None
         if made is None:
@@ -106,12 +106,10 @@ def _answers(assignment: Assignment) -> Shown:
     # What an earlier method made is neither scored nor shown.
     own = {at: one for at, one in local.answers.items() if methods.get(at[1]) == one.model} if local else {}
     offers = [own, remote.answers if remote else {}]
-    by_key, statuses = list(map(answers.models_of, offers)), queries.statuses(item.project_id)
-    ranked = {
-        key: earning.ranked(earning.usual_order(key, *(models.get(key) for models in by_key)), statuses[key])
-        for key in by_key[0] | by_key[1]
-    }
-    found = answers.chosen(offers, asked, ranked, _on_screen(assignment, rows))
+    ours, theirs = map(answers.models_of, offers)
+    rulings = queries.rulings(item.project_id)
+    models = {key: earning.chosen(key, ours.get(key), theirs.get(key), rulings) for key in ours | theirs}
+    found = answers.chosen(offers, asked, models, _on_screen(assignment, rows))
 
     def may_show(key: str, model: str | None) -> bool:
         return bool(model and earning.ranked([model], statuses[key]))

@@ -1,9 +1,13 @@
 """Whether a candidate is better than the active version, and so may replace it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from annotation.core.boundaries.scores import Pair
+
+if TYPE_CHECKING:
+    from numpy import ndarray as Array
 
 MIN_HELD_OUT = 20
 MARGIN = 0.01
@@ -43,15 +47,35 @@ class F1Comparison:
 
 def compare(candidate: Sequence[Pair], active: Sequence[Pair]) -> F1Comparison:
     """A paired bootstrap. Both lists must have the same videos in the same order."""
-    import numpy as np  # here, because the web process needs only the rest of this module
-
     rows = [[*one.f1_counts(), *other.f1_counts()] for one, other in zip(candidate, active, strict=True)]
     if not rows:
         return F1Comparison(0, 0.0, 0.0)
+    ours, theirs = resampled(rows, ratio_of)
+    gains = ours - theirs
+    return F1Comparison(len(rows), float(gains[0]), reached(gains, SURENESS))
+
+
+def resampled(rows: Sequence[Sequence[int]], measure: Callable[["Array"], "Array"]) -> tuple["Array", "Array"]:
+    """Two rivals' scores: first on all the videos, and then on each resample of them.
+
+    A video's row has one rival's counts and then the other's. `measure` turns sums of counts into scores.
+    """
+    import numpy as np  # here, because the web process needs only the rest of this module
+
     kinds, counts = np.unique(rows, axis=0, return_counts=True)  # so that the videos' order is irrelevant
     drawn = np.random.default_rng(0).multinomial(len(rows), counts / len(rows), RESAMPLES)
-    sums = np.vstack([counts, drawn]) @ kinds
-    # With nothing to find and nothing suggested, a model is right.
-    f1 = np.divide(sums[:, ::2], sums[:, 1::2], out=np.ones((len(sums), 2)), where=sums[:, 1::2] > 0)
-    gains = f1[:, 0] - f1[:, 1]
-    return F1Comparison(len(rows), float(gains[0]), float(np.quantile(gains[1:], 1 - SURENESS)))
+    ours, theirs = np.hsplit(np.vstack([counts, drawn]) @ kinds.astype(float), 2)
+    return measure(ours), measure(theirs)
+
+
+def ratio_of(sums: "Array") -> "Array":
+    """The first count over the second. With nothing to find and nothing suggested, a model is right."""
+    empty = sums[:, 1] == 0
+    return (sums[:, 0] + empty) / (sums[:, 1] + empty)
+
+
+def reached(gains: "Array", sureness: float) -> float:
+    """The gain that this share of the resamples reach."""
+    import numpy as np
+
+    return float(np.quantile(gains[1:], 1 - sureness))

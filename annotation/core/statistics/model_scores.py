@@ -109,37 +109,50 @@ class ModelComparison:
         self.texts = defaultdict[tuple[str, str], Hits](Hits)  # by model and kind of text
 
     def add(self, video: SuggestedVideo) -> None:
-        """An event that was asked twice counts once for a model, with its newest suggestion."""
-        answers: defaultdict[tuple[str, int], dict[str, tuple[Any, Any]]] = defaultdict(dict)
-        texts: dict[tuple[int, str], tuple[SuggestedLabels, bool]] = {}
-        for suggestion in video.suggestions:
-            for index, key, suggested, settled in self._pairs(suggestion, video):
-                if suggestion.captions:
-                    texts[index, key] = suggestion, suggested == settled
-                else:
-                    answers[suggestion.model, index][key] = suggested, settled
-        for (model, _), pairs in answers.items():
+        for (model, _), pairs in paired_answers(video, self._tolerance_us).items():
             self.answers[_group(video, model), model].add(video.pk, pairs)
+        texts = {
+            (index, key): (suggestion, suggested == settled)
+            for suggestion in video.suggestions
+            if suggestion.captions
+            for index, key, suggested, settled in _pairs(suggestion, video, self._tolerance_us)
+        }
         for (index, key), (suggestion, kept) in texts.items():
             if suggestion.shown:
                 kind = key if index < len(video.spans) else WHOLE_VIDEO
                 self.texts[suggestion.model, kind].add(video.pk, kept)
 
-    def _pairs(
-        self, suggestion: SuggestedLabels, video: SuggestedVideo
-    ) -> Iterator[tuple[int, str, Any, Any]]:
-        """Pairs each suggested value with the one that people settled on, for events that stayed within δ.
 
-        Only an entry's `values` were settled by people in this project, so imported labels are left out.
-        """
-        suggested = label_sets.parts(suggestion.content)
-        before = label_sets.counterparts(suggestion.spans, video.spans, self._tolerance_us)
-        before.append(len(suggestion.spans))  # the whole video's part comes after the events'
-        for index, (was, entry) in enumerate(zip(before, label_sets.parts(video.label_set), strict=True)):
-            for key, said in () if was is None else suggested[was].items():
-                settled = from_fields(key, entry.get("values", {}))
-                if settled is not None and (suggestion.captions or (key != CAMERA_TEXT and said != NOT_SURE)):
-                    yield index, key, said, settled
+def paired_answers(
+    video: SuggestedVideo, tolerance_us: int
+) -> dict[tuple[str, int], dict[str, tuple[Any, Any]]]:
+    """By model and event, and then by question, the suggested answer and the settled one.
+
+    An event that was asked twice counts once for a model, with its newest suggestion.
+    """
+    answers: defaultdict[tuple[str, int], dict[str, tuple[Any, Any]]] = defaultdict(dict)
+    for suggestion in video.suggestions:
+        if not suggestion.captions:
+            for index, key, suggested, settled in _pairs(suggestion, video, tolerance_us):
+                answers[suggestion.model, index][key] = suggested, settled
+    return answers
+
+
+def _pairs(
+    suggestion: SuggestedLabels, video: SuggestedVideo, tolerance_us: int
+) -> Iterator[tuple[int, str, Any, Any]]:
+    """Pairs each suggested value with the one that people settled on, for events that stayed within δ.
+
+    Only an entry's `values` were settled by people in this project, so imported labels are left out.
+    """
+    suggested = label_sets.parts(suggestion.content)
+    before = label_sets.counterparts(suggestion.spans, video.spans, tolerance_us)
+    before.append(len(suggestion.spans))  # the whole video's part comes after the events'
+    for index, (was, entry) in enumerate(zip(before, label_sets.parts(video.label_set), strict=True)):
+        for key, said in () if was is None else suggested[was].items():
+            settled = from_fields(key, entry.get("values", {}))
+            if settled is not None and (suggestion.captions or (key != CAMERA_TEXT and said != NOT_SURE)):
+                yield index, key, said, settled
 
 
 def _group(video: SuggestedVideo, model: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from annotation.core.labels.label_sets import EVENTS, GLOBAL, Content
+from annotation.core.labels.label_sets import EVENTS, GLOBAL, Content, from_parts, parts
 from annotation.core.labels.questions import CAMERA
 
 METHODS, CHANCES = "methods", "chances"  # in a suggestion's details
@@ -38,20 +38,30 @@ def unpacked(model: str, content: Content, details: Mapping[str, Any]) -> Sugges
 
 def packed(answers: SuggestedAnswers, events: int) -> tuple[Content, dict[str, Any]]:
     """The content and the details that `unpacked` reads."""
-    parts: list[dict[str, Any]] = [{} for _ in range(events)]
+    values: list[dict[str, Any]] = [{} for _ in range(events)]
     chances: list[dict[str, float]] = [{} for _ in range(events)]
     evidence: list[dict[str, Any] | None] = [None] * events
     for (index, key), answer in answers.items():
-        parts[index][key] = answer.value
+        values[index][key] = answer.value
         evidence[index] = answer.evidence or evidence[index]
         if answer.chance is not None:
             chances[index][key] = answer.chance
-    return {EVENTS: parts, GLOBAL: {}}, {CAMERA: evidence, CHANCES: chances, METHODS: models_of(answers)}
+    return {EVENTS: values, GLOBAL: {}}, {CAMERA: evidence, CHANCES: chances, METHODS: models_of(answers)}
 
 
 def models_of(answers: SuggestedAnswers) -> dict[str, str]:
     """The model behind each question's answers."""
     return {key: answer.model for (_, key), answer in answers.items()}
+
+
+def by_model(model: str, content: Content, methods: Mapping[str, str] | None) -> dict[str, Content]:
+    """Splits a local suggestion into each method's part."""
+    if not methods:
+        return {model: content}
+    return {
+        name: from_parts([{k: v for k, v in part.items() if methods.get(k) == name} for part in parts(content)])
+        for name in set(methods.values())
+    }
 
 
 def joined(models: Iterable[str]) -> str:
@@ -61,14 +71,14 @@ def joined(models: Iterable[str]) -> str:
 def chosen(
     offers: Sequence[SuggestedAnswers],
     asked: Sequence[Sequence[str]],
-    ranked: Mapping[str, Sequence[str]],
+    models: Mapping[str, str | None],
     kept: SuggestedAnswers,
 ) -> SuggestedAnswers:
-    """What to show: all that is `kept`, and for other questions the first of the `ranked` models' answers.
+    """What to show: all that is `kept`, and for other questions the answers of their `models`.
 
     One model answers a question for the whole video.
     """
-    models = {key: names[0] for key, names in ranked.items() if names} | models_of(kept)
+    models = {**models, **models_of(kept)}
     fresh = {
         (index, key): answer
         for offer in offers

@@ -1,7 +1,7 @@
 """The held-out videos, which are the only ones on which segmenters are compared."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
@@ -24,20 +24,25 @@ class Reference(NamedTuple):
     times_us: list[int]
 
 
-def references(project: Project) -> list[Reference]:
+def references(project: Project, newest: int | None = None) -> list[Reference]:
     """The held-out videos that are final, have footage, and whose answers no model has influenced.
 
     The last must be checked, because a near-duplicate that is found late can make any video held out.
     """
     influenced = Answer.objects.filter(assignment__item__video=OuterRef("pk"), prelabel__isnull=False)
     videos = project.videos.filter(~Exists(influenced), hold="", media__held_out=True, final__isnull=False)
-    rows = videos.filter(screened_by=None).order_by("id")
+    rows = videos.filter(screened_by=None).order_by("-id")
     fields = ("pk", "media", "media__duration_us", "final__verdict", "final__times_us")
-    found = {row[0]: Reference(*row) for row in rows.values_list(*fields)}
-    for group in near_duplicates.groups(project):  # the same footage is one piece of evidence
-        for video in [video.pk for video in group if video.pk in found][1:]:
-            del found[video]
-    return list(found.values())
+    found = {row[0]: Reference(*row) for row in rows.values_list(*fields)[:newest]}
+    return [found[video] for video in without_repeats(project, found)]
+
+
+def without_repeats(project: Project, videos: Iterable[int]) -> list[int]:
+    """Keeps the oldest of each group of near-duplicates, since the same footage is one piece of evidence."""
+    left = set(videos)
+    for group in near_duplicates.groups(project):
+        left.difference_update([video.pk for video in group if video.pk in left][1:])
+    return sorted(left)
 
 
 def new_to(versions: Sequence[Segmenter], held_out: Sequence[Reference]) -> list[Reference]:
@@ -56,8 +61,10 @@ def scorable(held_out: Sequence[Reference]) -> list[Reference]:
 
 def predictions(version: Segmenter, held_out: Sequence[Reference], snapped: bool = False) -> Scored:
     """The version's boundaries, for the videos that it has been run on. A failure counts as none."""
-    made = version.prelabels.filter(video__media__held_out=True).values_list("video", "times_us", "snapped")
-    times = {video: other["times_us"] if snapped and other else own for video, own, other in made}
+    first = min((one.video for one in held_out), default=0)
+    made = version.prelabels.filter(video__gte=first, video__media__held_out=True)
+    rows = made.values_list("video", "times_us", "snapped")
+    times = {video: other["times_us"] if snapped and other else own for video, own, other in rows}
     return [
         (one.video, Pair(one.duration_us, one.times_us, times[one.video]))
         for one in scorable(held_out)

@@ -250,8 +250,9 @@ def _marked(
 def _labelled(reader: _Reader, project: Project) -> list[study.Labelled]:
     only_open = Q(assignment__not_asked__isnull=False)
     answers = _newest(LabelAnswer.objects.all(), project, as_text("content"), "shown", only_open)
-    suggestions = Suggestion.objects.filter(item__project=project).order_by("id")
-    by_item: dict[int, dict[int, str]] = defaultdict(dict)  # by item, the newest last
+    suggestions = Suggestion.objects.filter(item__project=project).order_by("is_copy", "id")
+    # By item. The last is what the others were shown, or else the newest that was made.
+    by_item: dict[int, dict[int, str]] = defaultdict(dict)
     for item_id, suggestion, content in suggestions.values_list("item", "pk", as_text("content")):
         by_item[item_id][suggestion] = content
     settled = _settled(project, reader.questions)

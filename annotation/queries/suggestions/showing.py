@@ -1,9 +1,8 @@
 """The reads of a call for a suggestion. People wait for them, so they are prepared."""
 
-from collections import defaultdict
-
 from django.db.models import QuerySet
 
+from annotation.core.suggestions.earning import Ruling
 from annotation.core.suggestions.rejections import Place
 from annotation.models import Assignment, Job, Rejection, Suggestion, TrackRecord
 from annotation.queries.jobs.job_list import UNFINISHED
@@ -22,17 +21,13 @@ def jobs_under_way(item_id: int) -> QuerySet[Job, str]:
     return jobs.filter(state__in=UNFINISHED).values_list("kind", flat=True)
 
 
-def statuses(project_id: int) -> dict[str, dict[str, tuple[str, bool]]]:
-    """By key and then by model, the records that `earning.ranked` takes."""
-    found: dict[str, dict[str, tuple[str, bool]]] = defaultdict(dict)
-    for key, model, status, leads in _statuses(project_id):
-        found[key][model] = status, leads
-    return found
+def rulings(project_id: int) -> list[Ruling]:
+    return [Ruling(*row) for row in _rulings(project_id)]
 
 
 @prepared
-def _statuses(project_id: int) -> QuerySet[TrackRecord, tuple[str, str, str, bool]]:
-    return TrackRecord.objects.filter(project=project_id).values_list("key", "model", "status", "leads")
+def _rulings(project_id: int) -> QuerySet[TrackRecord, tuple[str, str, bool, str, bool]]:
+    return TrackRecord.objects.filter(project=project_id).values_list(*Ruling._fields)
 
 
 def rejections_in(assignment: Assignment) -> list[Place]:
