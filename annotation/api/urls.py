@@ -33,6 +33,7 @@ in_project = [
     path("segmenters/", segmenters.versions, name="segmenters"),
     path("segmenters/ask-again/", segmenters.ask_again, name="ask-again"),
     path("segmenters/<int:number>/activate/", segmenters.activate, name="activate"),
+    path("suggestions/", suggestions.kinds, name="suggestion-kinds"),
     path("runs/", segmenters.runs, name="runs"),
     path("runs/<int:run_id>/cancel/", segmenters.cancel, name="cancel-run"),
     *(path(f"{product}/", items.search, {"product": product}, name=product) for product in BENCHMARK_RULES),

@@ -115,6 +115,7 @@ class JobKind:
         "prelabel", "Suggesting boundaries", "segmenters.prelabels.prelabel", SEGMENT, NEW_PRELABELS, Video
     )
     OVERLAP = register("overlap", "Overlap audit", "videos.overlap_audit.audit", SEGMENT, about=Video)
+    SCORE = register("score", "Scoring the suggestions", "suggestions.scoring.score")
     RETRAIN = register("retrain", "Retraining", "segmenters.training.carry_out", TRAINING, NEW_PRELABELS)
     VERSION = register(
         "version", "Switching the segmenter's version", "segmenters.retraining.finish_switch", LONG, FOLLOW_UP

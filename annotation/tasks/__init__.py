@@ -11,6 +11,7 @@ from annotation.actions.jobs import queueing, runner
 from annotation.actions.labels import suggestions
 from annotation.actions.pool import links, preparing
 from annotation.actions.segmenters import prelabels, retraining
+from annotation.actions.suggestions import scoring
 from annotation.actions.videos import overlap_audit, takedown, uploads
 from annotation.config.celery import app
 from annotation.core.errors import LongtakeError
@@ -53,6 +54,7 @@ def sweep() -> None:
         preparing.sweep,
         links.sweep,
         prelabels.sweep,
+        scoring.sweep,
         overlap_audit.sweep,
         shortcut_checks.sweep,
         retraining.sweep,

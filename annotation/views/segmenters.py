@@ -17,6 +17,7 @@ from annotation.api.projects import ProjectSerializer
 from annotation.api.steering.batches import BatchSerializer
 from annotation.core.statistics.blocks import Chart, Table
 from annotation.core.statistics.segmenter_page import loss_chart
+from annotation.core.suggestions import sentences
 from annotation.core.text import counted
 from annotation.models import Membership, Role, TrainingRun
 from annotation.queries.segmenters import segmenter_versions as queries
@@ -24,6 +25,7 @@ from annotation.queries.segmenters.held_out import segmenter_tables
 from annotation.queries.segmenters.model_first import threshold_table
 from annotation.queries.segmenters.prelabels import coverage, failures_of
 from annotation.queries.segmenters.training_set import LEFT_OUT
+from annotation.queries.suggestions.track_records import reports
 from annotation.queries.videos.video_list import batch_for
 from annotation.views.common import admin_button, explaining, page_of, project_view, show
 from annotation.views.serializer_forms import SerializerForm, Shown
@@ -71,6 +73,7 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
         admin,
         "segmenters/index.html",
         form=form,
+        suggestions=sentences.summary(reports(active)),
         pretrained=pretrained_offer.offer(project.pk),
         cards=[replace(_card(admin, table), wide=True) for table in segmenter_tables(project)[0]],
         versions=[(one, queries.obstacle(one)) for one in queries.versions_of(project).defer("run__losses")],

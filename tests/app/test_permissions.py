@@ -61,7 +61,7 @@ ROUTES = {
     },
     "admin": {
         "GET": "add settings people attention exports api:blocked api:uploads api:upload api:members "
-        "pool-losses api:captioners "
+        "pool-losses api:captioners api:suggestion-kinds "
         "api:exports api:export-file api:export api:missing api:sources settings-questions exports-sources "
         "import settings-batches settings-gold settings-redo api:flagged api:gold-list api:redos "
         "models settings-batches-model-first api:segmenters api:runs api:screening futurebench-draft "

@@ -52,13 +52,20 @@ def top_up(project_id: int) -> None:
     if room < QUEUED / 2:
         return
     version = segmenter_versions.active(project_id)
-    if videos := videos_to_prelabel(version, room):
-        with transaction.atomic():
-            Project.objects.select_for_update().get(pk=project_id)
-            own.filter(subject_id__in=videos, state=Job.State.DONE).delete()
-            taken = set(own.filter(subject_id__in=videos).values_list("subject_id", flat=True))
-            fresh = [video for video in videos if video not in taken]
-            queueing.enqueue(Job.Kind.PRELABEL, project_id, fresh, queue=version.traits.queue)
+    queue(version, videos_to_prelabel(version, room))
+
+
+def queue(version: Segmenter, videos: Sequence[int]) -> None:
+    """Queues a job for each of these videos, unless its job is under way or has failed."""
+    if not videos:
+        return
+    with transaction.atomic():
+        Project.objects.select_for_update().get(pk=version.project_id)
+        own = Job.objects.filter(kind=Job.Kind.PRELABEL, subject_id__in=videos)
+        own.filter(state=Job.State.DONE).delete()
+        taken = set(own.values_list("subject_id", flat=True))
+        fresh = [video for video in videos if video not in taken]
+        queueing.enqueue(Job.Kind.PRELABEL, version.project_id, fresh, queue=version.traits.queue)
 
 
 def prelabel(video_id: int, on_progress: queueing.OnProgress) -> None:

@@ -73,6 +73,8 @@ def _score_answers(project: Project, kinds: list[InUse], before: Sequence[Ruling
 
 
 def _record(before: Ruling, trial: Trial | None, awaited: int, used: Uptake) -> TrackRecord:
-    status = before.status if earning.is_waiting(trial, awaited) else earning.next_status(before.status, trial)
+    status = (
+        before.status if earning.is_waiting(trial, awaited) else earning.next_status(before.status, trial)
+    )
     ruling = before._replace(status=status, leads=False)._asdict()
     return TrackRecord(**ruling, trial=trial and asdict(trial), awaited=awaited, uptake=asdict(used))

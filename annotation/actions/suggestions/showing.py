@@ -59,7 +59,10 @@ def _boundaries(assignment: Assignment) -> Shown:
     made = assignment.prelabel  # an answer names one suggestion, so nothing changes it midway
     if made is None:
         version = active_version(item.project_id)
-        if version and earning.chosen(BOUNDARIES, version.name, None, queries.rulings(item.project_id)) is None:
+        if (
+            version
+            and earning.chosen(BOUNDARIES, version.name, None, queries.rulings(item.project_id)) is None
+        ):
             return Shown(assignment)
         made = version.prelabels.filter(video=item.video).first() if version else None
         if made is None:

@@ -55,7 +55,9 @@ def compare(candidate: Sequence[Pair], active: Sequence[Pair]) -> F1Comparison:
     return F1Comparison(len(rows), float(gains[0]), reached(gains, SURENESS))
 
 
-def resampled(rows: Sequence[Sequence[int]], measure: Callable[["Array"], "Array"]) -> tuple["Array", "Array"]:
+def resampled(
+    rows: Sequence[Sequence[int]], measure: Callable[["Array"], "Array"]
+) -> tuple["Array", "Array"]:
     """Two rivals' scores: first on all the videos, and then on each resample of them.
 
     A video's row has one rival's counts and then the other's. `measure` turns sums of counts into scores.

@@ -59,7 +59,9 @@ def by_model(model: str, content: Content, methods: Mapping[str, str] | None) ->
     if not methods:
         return {model: content}
     return {
-        name: from_parts([{k: v for k, v in part.items() if methods.get(k) == name} for part in parts(content)])
+        name: from_parts(
+            [{k: v for k, v in part.items() if methods.get(k) == name} for part in parts(content)]
+        )
         for name in set(methods.values())
     }
 

@@ -43,7 +43,9 @@ def rivals(key: str, local: str | None, endpoint: str | None, rulings: Sequence[
         known = (one for one in own if not one.is_local and one.model == endpoint)
         found.append(next(known, Ruling(key, endpoint, False)))
     if local:
-        found.append(next((one._replace(model=local) for one in own if one.is_local), Ruling(key, local, True)))
+        found.append(
+            next((one._replace(model=local) for one in own if one.is_local), Ruling(key, local, True))
+        )
     return found[::-1] if key == CAMERA else found
 
 

@@ -24,12 +24,14 @@ MEASURES = {
     BOUNDARIES: "F1 at 0.5 s, in which a single event that is left uncut counts as one match",
     CAMERA: "the share of events whose whole set of moves is right",
 }
-KAPPA = "Cohen's kappa, which is 1 for a model that is always right, and 0 for any guess that ignores the video"
+KAPPA = (
+    "Cohen's kappa, which is 1 for a model that is always right, and 0 for any guess that ignores the video"
+)
 SWITCHED_OFF = "Nothing is shown, because suggestions are switched off in the settings below."
-ABOUT_ATTRIBUTES = {
-    Status.PROVEN.value: "Suggestions are shown for {}, where they are clearly better than the commonest answer.",
-    Status.UNPROVEN.value: "Suggestions are shown for {}, but are unproven until more held-out videos are scored.",
-    Status.HIDDEN.value: "Suggestions are hidden for {}, where they are not clearly better than the commonest answer.",
+ABOUT_ATTRIBUTES: dict[str, str] = {
+    Status.PROVEN: "Suggestions are shown for {}, where they are clearly better than the commonest answer.",
+    Status.UNPROVEN: "Suggestions are shown for {}, but are unproven until more held-out videos are scored.",
+    Status.HIDDEN: "Suggestions are hidden for {}, where they do not clearly beat the commonest answer.",
     OFF: "Suggestions for {} are switched off in the settings below.",
     NO_MODEL: "No model suggests {}.",
 }
@@ -61,7 +63,9 @@ class Record:
         if self.trial is None:
             return f"{self.model} has not been scored on any held-out video yet."
         trial, sureness = self.trial, earning.SURENESS[self.status]
-        aim = {Status.PROVEN: "To stay", Status.HIDDEN: "To come back"}.get(Status(self.status), "To be proven")
+        aim = {Status.PROVEN: "To stay", Status.HIDDEN: "To come back"}.get(
+            Status(self.status), "To be proven"
+        )
         said = (
             f"{self.model} is scored on {counted(trial.videos, 'held-out video')} ({self.scores}). In "
             f"{sureness:.0%} of random resamples of those videos, its gain is at least "
@@ -123,7 +127,8 @@ class KindReport:
 
     def _about_other(self, other: Record, shown: Record) -> str:
         if other.status == Status.HIDDEN:
-            return f"{other.model} is hidden{'' if self.model else ' too'}, as it does not clearly beat the trivial guess."
+            too = "" if self.model else " too"
+            return f"{other.model} is hidden{too}, as it does not clearly beat the trivial guess."
         if shown.leads and shown.contest and shown.contest.wins(TO_STAY):
             return f"It is also clearly better than the other model ({_scores(self.key, shown.contest)})."
         return f"{other.model} suggests this too, but is not known to be better."
@@ -186,9 +191,12 @@ def _uptake(kinds: Sequence[KindReport]) -> str:
     total = sum((one.uptake for one in kinds), Uptake())
     if not total.shown:
         return "No finished work has had these suggestions yet." if kinds[0].model else ""
-    accepted, moved, rejected = (f"{n / total.shown:.0%}" for n in (total.accepted, total.moved, total.rejected))
+    accepted, moved, rejected = (
+        f"{n / total.shown:.0%}" for n in (total.accepted, total.moved, total.rejected)
+    )
     middle = {BOUNDARIES: f", moved {moved}", CAMERA: f", changed {moved} in part,"}.get(kinds[0].key, "")
-    return f"Of {counted(total.shown, 'suggestion')}, people accepted {accepted}{middle} and rejected {rejected}."
+    shown = counted(total.shown, "suggestion")
+    return f"Of {shown}, people accepted {accepted}{middle} and rejected {rejected}."
 
 
 def _listed(kinds: Sequence[KindReport]) -> str:

@@ -37,7 +37,9 @@ def of_boundaries(
     exact = standing.intersection(marked_us)
     left = sorted(standing - exact), sorted(set(marked_us) - exact)
     moved = count_matches(*left, 2 * tolerance_us + FRAME_SLACK_US)
-    return Uptake(len(exact), moved, len(suggested_us) - len(exact) - moved, len(suggested_us) - len(standing))
+    return Uptake(
+        len(exact), moved, len(suggested_us) - len(exact) - moved, len(suggested_us) - len(standing)
+    )
 
 
 def of_answer(key: str, suggested: Any, given: Any, rejected: bool) -> Uptake:

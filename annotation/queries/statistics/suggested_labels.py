@@ -52,7 +52,13 @@ def _suggestions(durations_us: dict[int, int]) -> dict[int, list[SuggestedLabels
     )
     shown = Exists(LabelAnswer.objects.filter(shown=OuterRef("pk")))
     rows = finished.order_by("item").values_list(
-        "item__video", "model", "item__kind", "item__segmentation__times_us", "content", "details__methods", shown
+        "item__video",
+        "model",
+        "item__kind",
+        "item__segmentation__times_us",
+        "content",
+        "details__methods",
+        shown,
     )
     found = defaultdict(list)
     for video, model, kind, times_us, content, methods, was_shown in rows:

@@ -59,9 +59,15 @@ def reports(version: Segmenter) -> list[KindReport]:
     stored = {(one.key, one.model): one for one in project.track_records.all()}
     ruled, found = rulings(project.pk), []
     for key, label, local, endpoint in kinds_in_use(version):
-        allowed = (key, local if project.suggest else None, endpoint if project.suggest or settings.MODEL_URL else None)
+        allowed = (
+            key,
+            local if project.suggest else None,
+            endpoint if project.suggest or settings.MODEL_URL else None,
+        )
         records = [_record(one, stored.get((key, one.model))) for one in earning.rivals(*allowed, ruled)]
-        found.append(KindReport(key, label, records, earning.chosen(*allowed, ruled), bool(local or endpoint)))
+        found.append(
+            KindReport(key, label, records, earning.chosen(*allowed, ruled), bool(local or endpoint))
+        )
     return found
 
 

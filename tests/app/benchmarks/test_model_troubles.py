@@ -210,16 +210,16 @@ def test_camera_moves_that_someone_has_seen_are_not_the_endpoints_and_do_not_hol
 ):
     suggestions.sweep(), run_jobs(segmenter=True)
     work = team.ana.claim("questions")
-    assert suggestion(team.ana, work)["model"] == "CPU segmenter"
+    assert suggestion(team.ana, work)["model"] == "Camera geometry"
     with StandIn(obliging) as server:
         settings.MODEL_URL, settings.MODEL_NAME = server.url, "stand-in"
         suggestions.sweep()
         assert "finished 0 suggestions, with 1 to come" in team.lead.page("settings/questions/")
         meanwhile = suggestion(team.ana, work)
-        assert (meanwhile["model"], meanwhile["pending"]) == ("CPU segmenter", True)
+        assert (meanwhile["model"], meanwhile["pending"]) == ("Camera geometry", True)
         suggest_labels()
     shown = suggestion(team.ana, work)
-    assert (shown["model"], shown["pending"], len(server.requests)) == ("stand-in", False, 2)
+    assert (shown["models"]["has_child"], shown["pending"], len(server.requests)) == ("stand-in", False, 2)
     assert "finished 1 suggestion, with 0 to come" in team.lead.page("settings/questions/")
 
 

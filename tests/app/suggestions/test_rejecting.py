@@ -73,7 +73,10 @@ def test_a_rejection_outlasts_a_revision_a_send_back_and_a_newer_model(team, vid
     accepted(team.rita.send(team.rita.claim("review"), decision="send-back", note="Again."))
     suggest_boundaries(video, 30, 155, version=promote(team))
     assert frames(team.ana, team.ana.claim()) == [50, 56]
-    assert (frames(team.ben, again := team.ben.claim()), frames(team.cleo, team.cleo.claim())) == ([30], [30, 155])
+    assert (frames(team.ben, again := team.ben.claim()), frames(team.cleo, team.cleo.claim())) == (
+        [30],
+        [30, 155],
+    )
     assert accepted(restore(team.ben, again, frame=155))["content"]["boundaries"] == [30, 155]
 
 

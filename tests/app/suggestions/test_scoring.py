@@ -13,7 +13,7 @@ from annotation.models.segmenters import CPU_NAME
 from annotation.queries.labels.local_methods import GEOMETRY
 from annotation.queries.suggestions import track_records
 from tests.app.conftest import run_jobs
-from tests.app.labelling import accepted, answer, event, final, take
+from tests.app.labelling import accepted, event, take
 from tests.app.modelling import CHANGE, mark, stocked, suggestion
 from tests.app.suggesting import promote, suggest_answers, suggest_boundaries, suggest_moves
 
@@ -101,7 +101,9 @@ def answered(team, geometry, endpoint=None):
         if endpoint:
             suggest_answers(video, endpoint)
         first = event("pan-left", has_child=True, has_animal=True, hat=True)
-        accepted(team.ana.send(take(team.ana, "questions", video), events=[first, event("tilt-up", hat=False)]))
+        accepted(
+            team.ana.send(take(team.ana, "questions", video), events=[first, event("tilt-up", hat=False)])
+        )
 
 
 @pytest.fixture
@@ -136,7 +138,8 @@ def test_work_for_which_everything_was_hidden_is_unassisted(team, hat):
     answered(team, ["static", "static"])
     assert scored(team)["camera"]["state"] == "hidden"
     suggest_moves(video := finished(team, 50, held_out=False), "static", "static")
-    assert suggestion(team.ana, work := take(team.ana, "questions", video)) == NOTHING
+    work = take(team.ana, "questions", video)
+    assert suggestion(team.ana, work) == NOTHING
     accepted(team.ana.send(work, events=[event(hat=False)] * 2))
     assert agreement.of_project(team.project).data["assistance"]["questions"]["assisted"]["answers"] == 0
 
@@ -170,7 +173,9 @@ def test_models_says_how_often_people_accept_move_and_reject(team):
     accepted(team.ana.send(work, boundaries=[50, 105]))
     run_jobs()
     suggest_answers(video, [event("pan-left"), event("pan-left"), event("zoom-in", has_child=True)])
-    accepted(team.ana.send(work := take(team.ana, "questions", video), "suggestion/reject", event=2, key="camera"))
+    accepted(
+        team.ana.send(work := take(team.ana, "questions", video), "suggestion/reject", event=2, key="camera")
+    )
     accepted(team.ana.send(work, events=[event("pan-left"), event("pan-left", "tilt-up"), event()]))
     report = scored(team)
     assert {key: list(report[key]["uptake"].values()) for key in ("boundaries", "camera", "has_child")} == {

@@ -44,7 +44,9 @@ def test_a_model_that_cuts_single_events_loses_to_no_boundary_at_all():
 
 
 def test_the_camera_must_beat_the_commonest_set_of_moves():
-    trial = trials.of_answers("camera", one_event_each((30, STATIC, PAN), (10, STATIC, STATIC), (10, TILT, TILT)))
+    trial = trials.of_answers(
+        "camera", one_event_each((30, STATIC, PAN), (10, STATIC, STATIC), (10, TILT, TILT))
+    )
     assert (trial.rival, trial.score, trial.rival_score) == ("always answering “pan-left”", 0.4, 0.6)
     assert verdict(trial) == Status.HIDDEN
 
@@ -94,8 +96,12 @@ def test_a_borderline_suggestion_does_not_come_and_go_with_each_video():
     runs, chance = [], random.Random(1)
     for _ in range(6):
         settled = chance.choices([STATIC, PAN, TILT], [2, 1, 1], k=120)
-        answers = {n: {0: Answered(one if chance.random() < 0.62 else (), one)} for n, one in enumerate(settled)}
-        runs.append([trials.of_answers("camera", {n: answers[n] for n in range(end)}) for end in range(20, 120)])
+        answers = {
+            n: {0: Answered(one if chance.random() < 0.62 else (), one)} for n, one in enumerate(settled)
+        }
+        runs.append(
+            [trials.of_answers("camera", {n: answers[n] for n in range(end)}) for end in range(20, 120)]
+        )
     assert 3 * changes(earning.next_status) < changes(lambda _, trial: verdict(trial))
 
 
