@@ -122,7 +122,7 @@ class UptakeSerializer(s.Serializer):
     accepted = s.IntegerField()
     moved = s.IntegerField(help_text="A boundary was marked near it, or the camera's moves changed in part.")
     rejected = s.IntegerField()
-    by_key = s.IntegerField(help_text="Those of the rejected that were rejected outright.")
+    outright = s.IntegerField(help_text="Those of the rejected that were rejected outright.")
 
 
 class RecordSerializer(s.Serializer):

@@ -114,17 +114,14 @@ def _answers(assignment: Assignment) -> Shown:
     models = {key: earning.chosen(key, ours.get(key), theirs.get(key), rulings) for key in ours | theirs}
     found = answers.chosen(offers, asked, models, _on_screen(assignment, rows))
 
-    def may_show(key: str, model: str | None) -> bool:
-        return bool(model and earning.ranked([model], statuses[key]))
-
     # Hidden suggestions are still made, so that they can be scored, but nobody is told to expect them.
     keys, awaited = {key for listed in asked for key in listed}, set()
-    if not remote and any(may_show(key, settings.MODEL_NAME) for key in keys):
+    if not remote and any(earning.chosen(key, None, settings.MODEL_NAME, rulings) for key in keys):
         awaited.add(Job.Kind.SUGGEST)
     is_fresh = local is not None and local.edition == edition_of(methods)
-    if not is_fresh and any(may_show(key, methods.get(key)) for key in keys):
+    if not is_fresh and any(earning.chosen(key, methods.get(key), None, rulings) for key in keys):
         awaited.add(Job.Kind.SUGGEST_LOCALLY)
-    pending = not awaited.isdisjoint(queries.jobs_under_way(item.pk))
+    pending = bool(awaited) and not awaited.isdisjoint(queries.jobs_under_way(item.pk))
     if not found:
         return Shown(assignment, pending=pending)
     copy = _copy_of(found, item, len(asked), rows)

@@ -111,7 +111,7 @@ class KindReport:
 
     @property
     def uptake(self) -> Uptake:
-        return self.record.uptake if self.record else Uptake()
+        return sum((one.uptake for one in self.records), Uptake())
 
     @property
     def sentence(self) -> str:

@@ -1,4 +1,4 @@
-"""What people did with the suggestions that they were shown."""
+"""What people did with the suggestions that they were shown. The answer that they gave decides."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from annotation.core.labels.questions import CAMERA
 class Uptake:
     accepted: int = 0
     moved: int = 0  # a boundary was put near it, or only some of the camera's moves were changed
-    rejected: int = 0  # with the key, or by answering otherwise
-    by_key: int = 0  # of the rejected
+    rejected: int = 0
+    outright: int = 0  # those of the rejected that have a `Rejection`, and were not just passed over
 
     @property
     def shown(self) -> int:
@@ -25,7 +25,7 @@ class Uptake:
             self.accepted + other.accepted,
             self.moved + other.moved,
             self.rejected + other.rejected,
-            self.by_key + other.by_key,
+            self.outright + other.outright,
         )
 
 
@@ -33,19 +33,15 @@ def of_boundaries(
     suggested_us: Sequence[int], marked_us: Sequence[int], rejected_us: Collection[int], tolerance_us: int
 ) -> Uptake:
     """A mark within 2δ, which is a near miss in a consensus, counts as the suggestion moved."""
-    standing = set(suggested_us).difference(rejected_us)
-    exact = standing.intersection(marked_us)
-    left = sorted(standing - exact), sorted(set(marked_us) - exact)
-    moved = count_matches(*left, 2 * tolerance_us + FRAME_SLACK_US)
-    return Uptake(
-        len(exact), moved, len(suggested_us) - len(exact) - moved, len(suggested_us) - len(standing)
-    )
+    exact = set(suggested_us).intersection(marked_us)
+    left, marks = set(suggested_us) - exact, sorted(set(marked_us) - exact)
+    moved = count_matches(sorted(left), marks, 2 * tolerance_us + FRAME_SLACK_US)
+    rejected = len(left) - moved
+    return Uptake(len(exact), moved, rejected, min(rejected, len(left.intersection(rejected_us))))
 
 
 def of_answer(key: str, suggested: Any, given: Any, rejected: bool) -> Uptake:
-    if rejected:
-        return Uptake(rejected=1, by_key=1)
     if given == suggested:
         return Uptake(accepted=1)
     partly = key == CAMERA and isinstance(given, list) and not set(given).isdisjoint(suggested)
-    return Uptake(moved=1) if partly else Uptake(rejected=1)
+    return Uptake(moved=1) if partly else Uptake(rejected=1, outright=int(rejected))

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotation.models import Assignment, Item, Job, Kind, Project, Suggestion
+from annotation.models import Assignment, Item, Job, Kind, LabelAnswer, Project, Suggestion
 from annotation.models.segmenters import CPU_NAME
 from annotation.queries.jobs.job_list import failed_jobs, unfinished_jobs
 from annotation.queries.labels.local_methods import edition_of, local_methods
@@ -24,7 +24,8 @@ def without_local(items: QuerySet[Item], project_id: int) -> QuerySet[Item]:
 
 
 def unseen(suggestions: QuerySet[Suggestion]) -> QuerySet[Suggestion]:
-    return suggestions.filter(~Exists(Assignment.objects.filter(shown=OuterRef("pk"))))
+    referring = (Exists(model.objects.filter(shown=OuterRef("pk"))) for model in (Assignment, LabelAnswer))
+    return suggestions.filter(*(~one for one in referring))
 
 
 def suggestion_counts(project: Project) -> dict[str, Any]:

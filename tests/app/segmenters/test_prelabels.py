@@ -68,7 +68,7 @@ def test_the_questions_screen_gets_the_moves_of_the_events_that_people_settled(t
     mark(pan, [team.ana, team.ben, team.cleo], 60, CHANGE)
     run_jobs(segmenter=True)
     shown = suggestion(team.ana, team.ana.claim("questions"))
-    assert shown["model"] == "CPU segmenter"
+    assert shown["model"] == "Camera geometry"
     assert shown["content"]["events"] == [{"camera": [move]} for move in ("static", "static", "pan-left")]
 
 

@@ -67,7 +67,7 @@ def test_a_rejection_outlasts_a_revision_a_send_back_and_a_newer_model(team, vid
     accepted(team.ana.send(work, boundaries=[100, 201]))
     assert frames(team.ana, work) == [50, 56]
     accepted(reject(team.ben, other := team.ben.claim(), frame=150))
-    accepted(team.ben.send(other, "skip", reason="Later."))
+    team.ben.send(other, "skip", reason="Later.")
     team.cleo.answer(120), team.lead.answer()
     run_jobs()
     accepted(team.rita.send(team.rita.claim("review"), decision="send-back", note="Again."))

@@ -24,7 +24,7 @@ ENOUGH = 8
 @pytest.fixture(autouse=True)
 def _few_videos_and_people(team, monkeypatch):
     monkeypatch.setattr(promotion, "MIN_HELD_OUT", ENOUGH)
-    projects.change_settings(team.lead.member, annotators=1, question_slots=1)
+    projects.change_settings(team.lead.member, annotators=1)
     team.project.refresh_from_db()
 
 
@@ -166,7 +166,7 @@ def test_a_finished_held_out_video_is_run_through_todays_models_to_be_scored(tea
     assert not Job.objects.exclude(state="done").exists()
 
 
-def test_models_says_how_often_people_accept_move_and_reject(team):
+def test_models_says_how_often_people_accept_move_and_reject(team, settings):
     work = take(team.ana, "boundaries", video := waiting(team, 50, 100, 150, 200))
     accepted(team.ana.send(work, "suggestion/reject", frame=200))
     assert scored(team)["boundaries"]["uptake"]["shown"] == 0  # nothing about unfinished work
@@ -177,6 +177,7 @@ def test_models_says_how_often_people_accept_move_and_reject(team):
         team.ana.send(work := take(team.ana, "questions", video), "suggestion/reject", event=2, key="camera")
     )
     accepted(team.ana.send(work, events=[event("pan-left"), event("pan-left", "tilt-up"), event()]))
+    settings.MODEL_URL, settings.MODEL_NAME = "http://127.0.0.1:8727/v1", "stand-in"  # it is never asked
     report = scored(team)
     assert {key: list(report[key]["uptake"].values()) for key in ("boundaries", "camera", "has_child")} == {
         "boundaries": [4, 1, 1, 2, 1],
