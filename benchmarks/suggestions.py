@@ -25,7 +25,7 @@ def add_videos(project, user, numbers: range) -> None:
     rng, version = random.Random(numbers.start), segmenter_versions.active(project.pk)
     methods, keys = local_methods(project.pk), list(project.questions.values_list("key", flat=True))
 
-    def each(model, **fields):
+    def each(model, /, **fields):
         """A row for each video. A list gives each video's own value."""
         rows = (
             model(**{key: value[n] if isinstance(value, list) else value for key, value in fields.items()})

@@ -149,6 +149,9 @@ def test_a_rejection_takes_away_its_own_suggestion_and_no_neighbour(seconds, dat
 
 
 def test_what_became_of_suggested_boundaries():
-    suggested, marked = [2 * SECOND, 5 * SECOND, 9 * SECOND, 14 * SECOND], [2 * SECOND, 6 * SECOND, 11 * SECOND]
+    suggested, marked = (
+        [2 * SECOND, 5 * SECOND, 9 * SECOND, 14 * SECOND],
+        [2 * SECOND, 6 * SECOND, 11 * SECOND],
+    )
     found = uptake.of_boundaries(suggested, marked, [9 * SECOND], SECOND // 2)
     assert found == Uptake(accepted=1, moved=1, rejected=2, outright=1)
