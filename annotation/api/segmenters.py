@@ -10,6 +10,7 @@ from annotation.api.serializers import CountSerializer
 from annotation.core.statistics.blocks import StatisticsPage
 from annotation.formats.statistics.as_json import pack
 from annotation.models import Membership, Role, Segmenter, TrainingRun
+from annotation.queries import heads
 from annotation.queries.segmenters import model_first
 from annotation.queries.segmenters import segmenter_versions as queries
 from annotation.queries.segmenters.held_out import segmenter_tables
@@ -57,6 +58,13 @@ class PretrainedSerializer(s.Serializer):
         return {version.family: version.number for version in offer["choices"]}
 
 
+class HeadSerializer(s.Serializer):
+    key = s.CharField(help_text="The question's. It is empty for the chance that a video is worth keeping.")
+    version = s.CharField(help_text="The name of the version in use. It is empty if there is none.")
+    learnt_from = s.IntegerField(help_text="How many videos that version has learnt from.")
+    outcome = s.CharField(help_text="What came of the last attempt to learn.")
+
+
 class SegmentersSerializer(s.Serializer):
     active = s.IntegerField(help_text="The active version's number.")
     versions = VersionSerializer(many=True)
@@ -66,6 +74,10 @@ class SegmentersSerializer(s.Serializer):
     failed = s.IntegerField()
     failures = FailureSerializer(many=True, help_text="The newest.")
     scores = s.DictField(child=s.DictField(), help_text="On held-out videos, by name, as `longtake score`.")
+    heads = HeadSerializer(many=True, help_text="What SigLIP 2 has learnt, if the pretrained models are on.")
+    learning = s.CharField(
+        allow_null=True, help_text="The state of the job that fits them, unless it is done."
+    )
 
 
 class RunSerializer(s.Serializer):
@@ -100,6 +112,8 @@ def versions(request: Request, admin: Membership) -> Response:
         "versions": queries.versions_of(admin.project),
         "failures": failures_of(active)[:LISTED_FAILURES],
         "scores": segmenter_tables(admin.project)[1],
+        "heads": heads.standings(admin.project),
+        "learning": job.state if (job := heads.unfinished_learning(admin.project)) else None,
     }
     return reply(SegmentersSerializer, {**found, **coverage(active)})
 

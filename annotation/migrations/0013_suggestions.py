@@ -42,6 +42,25 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="KeepScore",
+            fields=[
+                (
+                    "video",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="keep_score",
+                        serialize=False,
+                        to="annotation.video",
+                    ),
+                ),
+                ("number", models.PositiveIntegerField(null=True)),
+                ("trust", models.FloatField(default=1)),
+                ("lean", models.FloatField(default=0)),
+                ("description", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Rejection",
             fields=[
                 (
@@ -54,6 +73,25 @@ class Migration(migrations.Migration):
                 ("start_us", models.BigIntegerField()),
                 ("end_us", models.BigIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="StoredHead",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(blank=True, max_length=60)),
+                ("number", models.PositiveIntegerField(default=0)),
+                ("outcome", models.TextField(blank=True)),
+                ("learnt_from", models.JSONField(default=list)),
+                ("weights", models.JSONField(null=True)),
+                ("phrases", models.JSONField(null=True)),
+                ("wording", models.JSONField(null=True)),
+                ("tried", models.JSONField(default=list)),
             ],
         ),
         migrations.CreateModel(
@@ -154,6 +192,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="keepscore",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="keep_scores",
+                to="annotation.project",
+            ),
+        ),
+        migrations.AddField(
             model_name="rejection",
             name="user",
             field=models.ForeignKey(
@@ -174,6 +222,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="storedhead",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="heads",
+                to="annotation.project",
+            ),
+        ),
+        migrations.AddField(
             model_name="trackrecord",
             name="project",
             field=models.ForeignKey(
@@ -183,11 +241,19 @@ class Migration(migrations.Migration):
                 to="annotation.project",
             ),
         ),
+        migrations.AddIndex(
+            model_name="keepscore",
+            index=models.Index(fields=["project", "number", "video", "trust", "lean"], name="keep_scores"),
+        ),
         migrations.AddConstraint(
             model_name="rejection",
             constraint=models.UniqueConstraint(
                 fields=("video", "user", "key", "start_us", "end_us"), name="one_rejection"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="storedhead",
+            constraint=models.UniqueConstraint(fields=("project", "key"), name="one_head"),
         ),
         migrations.AddConstraint(
             model_name="trackrecord",

@@ -20,6 +20,7 @@ from annotation.models.counts import IngestCount, ItemCount, VideoCount, WorkCou
 from annotation.models.exports import Export
 from annotation.models.filters import FilterSet
 from annotation.models.generation import GenerationFailure, KeptReply
+from annotation.models.heads import KeepScore, StoredHead
 from annotation.models.imports import Origin
 from annotation.models.jobs import Job
 from annotation.models.kinds import Kind, Milestone, queued_kinds, work_kinds

@@ -120,6 +120,7 @@ class JobKind:
     VERSION = register(
         "version", "Switching the segmenter's version", "segmenters.retraining.finish_switch", LONG, FOLLOW_UP
     )
+    LEARN = register("learn", "Learning with SigLIP 2", "heads.learning.learn", SEGMENT, NEW_PRELABELS)
     SCREENING = register(
         "screening", "Applying a batch's threshold", "pool.filters.apply_threshold", LONG, FOLLOW_UP
     )

@@ -20,6 +20,7 @@ from annotation.core.statistics.segmenter_page import loss_chart
 from annotation.core.suggestions import sentences
 from annotation.core.text import counted
 from annotation.models import Membership, Role, TrainingRun
+from annotation.queries import heads
 from annotation.queries.segmenters import segmenter_versions as queries
 from annotation.queries.segmenters.held_out import segmenter_tables
 from annotation.queries.segmenters.model_first import threshold_table
@@ -77,6 +78,8 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
         pretrained=pretrained_offer.offer(project.pk),
         cards=[replace(_card(admin, table), wide=True) for table in segmenter_tables(project)[0]],
         versions=[(one, queries.obstacle(one)) for one in queries.versions_of(project).defer("run__losses")],
+        heads=heads.standings(project),
+        learning=heads.unfinished_learning(project),
         failures=failures_of(active)[:LISTED_FAILURES],
         page=page,
         runs=[(run, run.was_rolled_back(active), _left_out(run)) for run in page],

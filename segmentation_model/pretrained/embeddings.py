@@ -14,20 +14,11 @@ from annotation.core.heads.descriptions import EMBEDDING, describe
 from annotation.core.time import SECOND
 from segmentation_model.feature_files import Features, cached
 from segmentation_model.interface import Footage, OnProgress
+from segmentation_model.pretrained.pictures import EVERY_US, MOST, NAME, picture_times_us
 from segmentation_model.sampling import sample
 
-NAME = "siglip-1.bin"  # the number rises whenever the weights or the choice of pictures change
 ROW = np.dtype(("<f2", EMBEDDING))
 SIZE = 224, 224  # SigLIP was trained on pictures that were squeezed into a square
-EVERY_US = 2 * SECOND
-FEWEST, MOST = 3, 300
-MOST_OF_A_PREVIEW = 3  # a pool is large, and only each video as a whole is described
-
-
-def picture_times_us(duration_us: int, most: int = MOST) -> np.ndarray:
-    """The video is divided evenly, and a picture is taken from the middle of each part."""
-    count = min(max(-(-duration_us // EVERY_US), FEWEST), most)
-    return (2 * np.arange(count) + 1) * duration_us // (2 * count)
 
 
 def embeddings_of(

@@ -23,6 +23,7 @@ from annotation.adapters import schema
 from annotation.config import embedded_broker
 from annotation.config.celery import EMBEDDED, free_slots_after_failed_acks
 from annotation.management import web
+from annotation.queries import heads
 from annotation.queries.prepared import prepared
 from tests.app import labelling, voting
 from tests.app.suggesting import suggest_answers
@@ -60,6 +61,8 @@ def test_django_gives_the_same_rows_with_and_without_preparing(team, monkeypatch
     team.video(), team.ana.claim()
     suggest_answers(asking := labelling.final(team), [labelling.event()] * 2)
     labelling.accepted(team.ana.send(labelling.take(team.ana, "questions", asking), "suggestion"))
+    team.project.heads.create(key="has_animal", number=2, weights={}), team.project.heads.create(number=1)
+    assert dict(heads.numbers_in_use(team.project.pk)) == {"has_animal": 2, "": 0}
     every = {found.build.__code__ for found in gc.get_objects() if type(found) is prepared}
     assert sorted(f"{code.co_filename}:{code.co_firstlineno}" for code in every - compared) == []
 

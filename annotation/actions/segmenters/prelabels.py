@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation.actions import audit, long_writes
+from annotation.actions.heads import keep_scores
 from annotation.actions.jobs import queueing
 from annotation.actions.pool import screening
 from annotation.actions.segmenters import segmenter_versions
@@ -75,8 +76,14 @@ def prelabel(video_id: int, on_progress: queueing.OnProgress) -> None:
     jobs = Job.objects.filter(kind=Job.Kind.PRELABEL, subject_id=video_id)
     if video.withdrawn or not video.has_files or jobs.exclude(queue=version.traits.queue).exists():
         return
+    # An admin asks for a pool's videos to be scored by giving their batch a threshold.
+    if model_first := video.batch is not None and video.batch.threshold is not None:
+        keep_scores.score_if_learnt(video, on_progress)
     if not video.footage.has_proxy:
-        _score_preview(version, video, on_progress)
+        if model_first and video.footage.has_preview:
+            score_preview(version, video, on_progress)
+            with transaction.atomic():
+                screening.follow_score(video)
         return
     made = make(version, video, on_progress)
     with transaction.atomic():
@@ -85,17 +92,17 @@ def prelabel(video_id: int, on_progress: queueing.OnProgress) -> None:
             screening.follow_score(video)
 
 
-def _score_preview(version: Segmenter, video: Video, on_progress: queueing.OnProgress) -> None:
-    """Scores a video of the pool, if an admin has asked for that by giving its batch a threshold."""
-    if not video.footage.has_preview or video.batch is None or video.batch.threshold is None:
-        return
+def score_preview(version: Segmenter, video: Video, on_progress: queueing.OnProgress) -> PreviewScore:
+    if known := PreviewScore.objects.filter(video=video, segmenter=version).first():
+        return known
     with footage.lending_to(version.traits, from_preview=True) as lend:
         spec, frames = segmenter_versions.spec_of(version), frame_table(video.sha256)
         found = service_client.segment(spec, lend(video.sha256, frames), on_progress).found
+    made = PreviewScore(video=video, segmenter=version, multi=found.multi if found else None)
     with transaction.atomic():
         if version == active_version(video.project_id):
-            PreviewScore(video=video, segmenter=version, multi=found.multi if found else None).save()
-            screening.follow_score(video)
+            made.save()
+    return made
 
 
 def make(version: Segmenter, video: Video, on_progress: queueing.OnProgress) -> Prelabel:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
@@ -12,6 +13,7 @@ from annotation.actions.pool import screening
 from annotation.actions.segmenters import prelabels, segmenter_versions
 from annotation.core.errors import Conflict
 from annotation.models import Job, Membership, Project, Segmenter, TrainingRun, User
+from annotation.queries.heads import keeping_heads
 
 State = TrainingRun.State
 
@@ -50,7 +52,17 @@ def cancel(admin: Membership, run: TrainingRun) -> None:
 def end(run: TrainingRun, state: TrainingRun.State, reason: str, **fields: Any) -> bool:
     """Returns False if the run had already ended."""
     unfinished = TrainingRun.objects.filter(pk=run.pk, ended_at=None)
-    return bool(unfinished.update(state=state, reason=reason, ended_at=timezone.now(), **fields))
+    with transaction.atomic():
+        ended = bool(unfinished.update(state=state, reason=reason, ended_at=timezone.now(), **fields))
+        if ended and state != State.CANCELLED:
+            _fit_heads(run.project_id)
+    return ended
+
+
+def _fit_heads(project_id: int) -> None:
+    """This follows the segmenter's run, because one head builds on the active version's chance."""
+    if settings.PRETRAINED or keeping_heads(project_id).exists():
+        queueing.renew(Job.Kind.LEARN, project_id, project_id, send=True)
 
 
 def sweep() -> None:
@@ -69,6 +81,8 @@ def switch_to(actor: User | None, version: Segmenter) -> None:
 def start_switch(actor: User | None, version: Segmenter) -> Job:
     """Activates the version. Returns the job that runs `finish_switch`, for `long_writes.begin`."""
     segmenter_versions.activate(actor, version)
+    if keeping_heads(version.project_id).exists():
+        _fit_heads(version.project_id)
     return queueing.renew(Job.Kind.VERSION, version.project_id, version.project_id)
 
 

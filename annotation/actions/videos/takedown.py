@@ -9,7 +9,7 @@ from annotation.actions.steering import attention
 from annotation.actions.videos import erasures, near_duplicates
 from annotation.adapters.storage import media_files
 from annotation.core.errors import Conflict, InvalidInput
-from annotation.models import AuditEntry, Media, Membership, User, Video
+from annotation.models import AuditEntry, KeepScore, Media, Membership, User, Video
 from annotation.queries.backups import erasing
 
 
@@ -55,6 +55,7 @@ def sweep() -> None:
 def _mark_erased(actor: User | None, video: Video, note: str) -> None:
     left = Video.objects.filter(Q(pk=video.pk) | Q(parent=video), erased_at=None)
     AuditEntry.objects.bulk_create(audit.entry(actor, "erased", one, note=note) for one in left)
+    KeepScore.objects.filter(video__in=left).delete()  # it is made from the pictures
     left.update(erased_at=timezone.now())
     video.refresh_from_db(fields=["erased_at"])
 

@@ -13,6 +13,7 @@ from annotation.core.heads.descriptions import unpacked
 from annotation.core.labels.label_sets import Span
 from annotation.core.time import FrameTable
 from segmentation_model.interface import OnProgress
+from segmentation_model.pretrained.pictures import MOST, MOST_OF_A_PREVIEW, NAME
 
 
 def describe(
@@ -23,8 +24,6 @@ def describe(
     from_preview: bool = False,
 ) -> list[np.ndarray | None]:
     """A description of each span, or None where no picture was taken near it."""
-    from segmentation_model.pretrained.embeddings import MOST, MOST_OF_A_PREVIEW, NAME  # it loads OpenCV
-
     most = MOST_OF_A_PREVIEW if from_preview else MOST
     with footage.lending(pictures=False, from_preview=from_preview, needs=[NAME]) as lend:
         found = service_client.describe(lend(sha256, frames), spans_us, most, on_progress)

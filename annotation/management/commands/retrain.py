@@ -15,7 +15,8 @@ from annotation.management.base import (
     require_pretrained,
     require_segmenter,
 )
-from annotation.models import Job, TrainingRun
+from annotation.models import Job, Project, TrainingRun
+from annotation.queries import heads
 from annotation.queries.jobs.job_list import jobs_behind_results
 from annotation.queries.segmenters.segmenter_versions import active_version
 from annotation.queries.segmenters.training_set import LEFT_OUT
@@ -46,6 +47,7 @@ class Command(ProjectCommand):
             runner.finish(Job.objects.get(kind=Job.Kind.RETRAIN, subject_id=run.pk), on_progress, here)
         retraining.sweep()
         run.refresh_from_db()
+        self._fit_heads(project, here)
         active = active_version(project.pk)
         standing = f"{active.name} is active." if active else ""
         if run.state in (TrainingRun.State.FAILED, TrainingRun.State.CANCELLED):
@@ -56,3 +58,12 @@ class Command(ProjectCommand):
         self.stdout.write(f"{run.get_state_display()}. {run.reason} {standing}")
         if run.comparison:
             self.tell(run.comparison.details)
+        if failed := heads.unfinished_learning(project):
+            raise LongtakeError(f"SigLIP 2 could not learn from the team's work. {failed.error}")
+
+    def _fit_heads(self, project: Project, here: bool) -> None:
+        if job := heads.unfinished_learning(project):
+            with progress_bar() as on_progress:
+                runner.finish(job, on_progress, here)
+            for head in heads.standings(project):
+                self.tell(f"{head.label}: {head.source} {head.outcome}")

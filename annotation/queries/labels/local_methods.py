@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 
 from annotation.core.labels.questions import CAMERA
+from annotation.queries.heads import attribute_methods
 
 # Suggestions are scored by these names, so a name must change whenever its method does.
 GEOMETRY = "Camera geometry"
@@ -12,7 +13,7 @@ GEOMETRY = "Camera geometry"
 
 def local_methods(project_id: int) -> dict[str, str]:
     """The name of the method in use, by the question's key. Every call for a suggestion reads it."""
-    return {CAMERA: GEOMETRY}
+    return {CAMERA: GEOMETRY} | attribute_methods(project_id)
 
 
 def edition_of(methods: Mapping[str, str]) -> str:

@@ -1,11 +1,12 @@
-"""The model's chance that each video is multi-event. It orders the triage queue, and it rejects."""
+"""The model's chance that each video is multi-event, and so worth keeping. It orders triage, and rejects."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from django.db.models import F
 
-from annotation.models import Prelabel, PreviewScore
+from annotation.core.heads.ranking import learnt_chance
+from annotation.models import KeepScore, Prelabel, PreviewScore
 from annotation.queries.segmenters.segmenter_versions import active_version
 
 
@@ -21,7 +22,7 @@ def chances_of(project_id: int, video_ids: Collection[int] | None = None) -> Cha
     """For these videos, or else for all.
 
     The active version's pre-label counts. Until there is one, the pre-label that last rejected or kept the
-    video does, and without either, the score from its preview.
+    video does, and without either, the score from its preview. A learnt chance then takes the place of that.
     """
     version = active_version(project_id)
     chosen = {"segmenter__project": project_id} if video_ids is None else {"video__in": video_ids}
@@ -30,4 +31,18 @@ def chances_of(project_id: int, video_ids: Collection[int] | None = None) -> Cha
     for prelabels in (made.filter(video__screened_by=F("pk")), made.filter(segmenter=version)):
         for video, multi, pk in prelabels:
             found.multi[video], found.prelabels[video] = multi, pk
+    found.multi.update(learnt_chances(project_id, found.multi, video_ids))
     return found
+
+
+def learnt_chances(
+    project_id: int, segmenters: Mapping[int, float | None], video_ids: Collection[int] | None
+) -> dict[int, float]:
+    """Corrects the segmenter's chances, for those of the videos that a head in use has scored."""
+    chosen = {"project": project_id} if video_ids is None else {"video__in": video_ids}
+    scores = KeepScore.objects.filter(number__isnull=False, **chosen).values_list("video", "trust", "lean")
+    return {
+        video: learnt_chance(multi, trust, lean)
+        for video, trust, lean in scores
+        if (multi := segmenters.get(video)) is not None
+    }

@@ -12,6 +12,8 @@ from annotation.core.boundaries.scores import Pair
 from annotation.core.statistics.blocks import Table
 from annotation.core.statistics.segmenter_page import PEOPLE, ModelFirstVideo, Scored, score_tables
 from annotation.models import Answer, Item, Kind, Project, Segmenter, Video
+from annotation.queries.heads import keeping_heads
+from annotation.queries.segmenters.chances import learnt_chances
 from annotation.queries.segmenters.segmenter_versions import active_version
 from annotation.queries.videos import near_duplicates
 
@@ -47,11 +49,16 @@ def without_repeats(project: Project, videos: Iterable[int]) -> list[int]:
 
 def new_to(versions: Sequence[Segmenter], held_out: Sequence[Reference]) -> list[Reference]:
     """Leaves out the videos that any of these versions trained on before they became held out."""
+    known = known_to(versions)
+    return [reference for reference in held_out if reference.sha256 not in known]
+
+
+def known_to(versions: Sequence[Segmenter]) -> set[str]:
+    """The hashes of the held-out footage that any of these versions trained on."""
     learnt = Segmenter.trained_on.through.objects.filter(
         segmenter__in=versions, segmentation__video__media__held_out=True
     )
-    known = near_duplicates.group_of(learnt.values_list("segmentation__video__media", flat=True))
-    return [reference for reference in held_out if reference.sha256 not in known]
+    return near_duplicates.group_of(learnt.values_list("segmentation__video__media", flat=True))
 
 
 def scorable(held_out: Sequence[Reference]) -> list[Reference]:
@@ -116,12 +123,15 @@ def screening_sample(version: Segmenter, held_out: Sequence[Reference]) -> list[
 
     Where a video was scored from its preview, that is the score that could have rejected it.
     """
-    chances: dict[int, float] = {}
+    made: dict[int, float | None] = {}
     for results in (version.prelabels, version.preview_scores):
-        made = results.filter(video__media__held_out=True).values_list("video", "multi")
-        chances |= {
-            video: 1.0 if multi is None else multi for video, multi in made
-        }  # a failure rejects nothing
+        made.update(results.filter(video__media__held_out=True).values_list("video", "multi"))
+    made.update(learnt_chances(version.project_id, made, None))
+    # A failure rejects nothing.
+    chances = {video: 1.0 if multi is None else multi for video, multi in made.items()}
+    for learnt_from in keeping_heads(version.project_id).values_list("learnt_from", flat=True):
+        for video in learnt_from:  # some may have been held out since
+            chances.pop(video, None)
     rejected = version.project.videos.filter(hold="", stage=Video.Stage.REJECTED, media__held_out=True)
     good = dict.fromkeys(rejected.values_list("pk", flat=True), False)
     good |= {one.video: one.verdict == Verdict.MULTI for one in new_to([version], held_out)}

@@ -1,5 +1,8 @@
 """Which videos wait for a pre-label, which pre-labels failed, and which can be deleted."""
 
+from typing import Any
+
+from django.conf import settings
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.models import (
@@ -7,34 +10,42 @@ from annotation.models import (
     Assignment,
     Item,
     Job,
+    KeepScore,
     Kind,
     Prelabel,
-    PreviewScore,
     Rank,
     Segmenter,
     Video,
 )
+from annotation.queries.heads import keeping_heads
 
 
 def videos_to_prelabel(version: Segmenter, most: int) -> list[int]:
     """Videos that it has yet to see: the timeline's in order, the pool's, then rejected or held-out ones."""
 
-    def lacking(video: str, results: type[Prelabel | PreviewScore] = Prelabel) -> Q:
-        done = results.objects.filter(video=OuterRef(video), segmenter=version)
+    def lacking(video: str, results: QuerySet[Any]) -> Q:
+        done = results.filter(video=OuterRef(video))
         tried = Job.objects.filter(kind=Job.Kind.PRELABEL, subject_id=OuterRef(video))
         return Q(~Exists(done), ~Exists(tried.exclude(state=Job.State.DONE)))
 
-    queued = _waiting(version).filter(lacking("video")).order_by("rank", "missing", "-doubt", "id")
+    prelabels, previews = version.prelabels.all(), version.preview_scores.all()
+    queued = _waiting(version).filter(lacking("video", prelabels)).order_by("rank", "missing", "-doubt", "id")
     found = list(queued.values_list("video", flat=True)[:most])
     videos = Video.objects.filter(project=version.project_id, erased_at=None).values_list("pk", flat=True)
-    with_proxy = Q(lacking("pk"), media__has_proxy=True)
-    with_preview = Q(lacking("pk", PreviewScore), media__has_proxy=False, media__has_preview=True)
+    with_proxy = Q(lacking("pk", prelabels), media__has_proxy=True)
+    with_preview = Q(lacking("pk", previews), media__has_proxy=False, media__has_preview=True)
     sample = Q(hold="", media__held_out=True) & ~Q(stage=Video.Stage.LABELLING)
     wanted = [videos.filter(sample | Q(hold=Video.Hold.SCREENED), with_proxy)]
     if batches := list(version.project.batches.exclude(threshold=None).values_list("pk", flat=True)):
         pool = videos.filter(with_proxy | with_preview, batch__in=batches).order_by("id")
         undecided = Q(hold="", stage__in=[Video.Stage.TRIAGE, Video.Stage.PREPARING], triage_verdict="")
         wanted = [pool.filter(undecided), *wanted, pool.filter(sample | Q(hold=Video.Hold.SCREENED))]
+        if settings.PRETRAINED and keeping_heads(version.project_id).exists():
+            marking = Q(hold="", stage=Video.Stage.LABELLING, triage_verdict="")
+            at_hand = Q(media__has_proxy=True) | Q(media__has_preview=True)
+            undescribed = videos.filter(lacking("pk", KeepScore.objects.all()), at_hand, batch__in=batches)
+            judged = undecided | marking | sample | Q(hold=Video.Hold.SCREENED)
+            wanted.append(undescribed.filter(judged).order_by("id"))
     for more in wanted:
         if len(found) < most:
             found += more.exclude(pk__in=found)[: most - len(found)]

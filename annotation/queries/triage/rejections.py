@@ -12,7 +12,9 @@ from annotation.core.pool.filters import BLANK, DUPLICATE, EVERY_BATCH, METADATA
 from annotation.core.videos.metadata import read_condition
 from annotation.formats.exports.verdicts import Rejection
 from annotation.models import Item, Kind, Project, Video
+from annotation.models.heads import KEEPING
 from annotation.queries.pool import filters as stored
+from annotation.queries.segmenters.chances import learnt_chances
 
 
 def people_in_triage(**which: object) -> dict[int, int]:
@@ -35,6 +37,8 @@ class AutomaticRejections:
         ]
         videos = Video.objects.filter(pk__in=causes).order_by("id")
         rows = videos.values_list("pk", "batch", *scored, "given_uuid", "uuid", "name", "folder", "media")
+        chances = dict(videos.values_list("pk", scored[1]))
+        learnt = learnt_chances(self._project.pk, chances, list(chances))
         for pk, batch_id, segmenter, chance, given_uuid, uuid, *named in rows:
             cause, found = causes[pk], Rejection(given_uuid or str(uuid), *named)
             in_force = [self._scopes.get(scope, {}).get(cause) for scope in (batch_id, EVERY_BATCH)]
@@ -42,7 +46,9 @@ class AutomaticRejections:
             if cause in THRESHOLDS and settings:
                 found.threshold = (min if THRESHOLDS[cause].rejects_above else max)(settings)
             if cause == MODEL:
-                found.model, found.value = self._models.get(segmenter, ""), chance
+                found.model, found.value = self._models.get(segmenter, ""), learnt.get(pk, chance)
+                if pk in learnt:
+                    found.model += f" with {self._head_name}"
             else:
                 found.filter = cause
                 if pk in self._rows:  # it is missing if it was added during the export
@@ -69,6 +75,10 @@ class AutomaticRejections:
     @cached_property
     def _models(self) -> dict[int, str]:
         return {version.pk: version.name for version in self._project.segmenters.all()}
+
+    @cached_property
+    def _head_name(self) -> str:
+        return self._project.heads.only("number").get(key=KEEPING).name
 
     @cached_property
     def _pool(self) -> filters.Pool:
