@@ -35,7 +35,7 @@ FIRST_CUES = (
     "light changes",
     "edge",
 )
-LATER_CUES = ("course changes", *bursts.CUES, "action changes at an edge")
+LATER_CUES = ("course changes", "camera at rest", *bursts.CUES, "action changes at an edge")
 CUES = FIRST_CUES + LATER_CUES
 
 
@@ -48,7 +48,8 @@ def read_cues(features: Features, start: int, stop: int) -> np.ndarray:
     still = 1 - maximum_filter1d(found["camera moving"], NEARBY)
     found |= {f"{cue}, camera still": found[cue] * still for cue in ("action starts", "action stops")}
     found["course changes"], moving = _course(rows)
-    found |= bursts.cues(rows, _at_rest(moving))
+    found["camera at rest"] = _at_rest(moving)
+    found |= bursts.cues(rows, found["camera at rest"])
     found["edge"] = np.clip(1.5 - np.minimum(numbers, features.count - numbers) / (0.75 * RATE), 0, 1)
     found["action changes at an edge"] = found["action changes, camera still"] * found["edge"]
     table = np.column_stack([found[name] for name in CUES]).astype(np.float32)
