@@ -76,7 +76,8 @@ def photos_of(videos: Sequence[Path]) -> list[np.ndarray]:
         found, frame = cv2.VideoCapture(str(video)).read()
         if not found:
             raise SystemExit(f"{video} cannot be read as a video")
-        photos.append(cv2.resize(frame, None, None, *[360 / len(frame)] * 2, cv2.INTER_AREA))
+        scale = 360 / len(frame)
+        photos.append(cv2.resize(frame, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
     return photos
 
 
