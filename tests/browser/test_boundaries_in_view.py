@@ -19,15 +19,10 @@ def workspace(project):
 def suggested(project):
     """With suggestions at frames 50 and 120."""
     project.add("plain")
-    content = {
-        "verdict": "multi-event",
-        "boundaries": [50, 120],
-        "confidences": [1, 1],
-        "curve": [0],
-        "reason": "",
-    }
+    content = {"verdict": "multi-event", "boundaries": [50, 120]}
+    reply = {"model": "A model", "content": content, "confidences": [1, 1], "curve": [0], "reason": ""}
     page = project.page("ana")
-    page.route("**/suggestion/", lambda route: route.fulfill(json={"model": "A model", "content": content}))
+    page.route("**/suggestion/", lambda route: route.fulfill(json=reply))
     workspace = project.workspace(page=page)
     workspace.says("#suggested", "2 boundaries")
     return workspace

@@ -32,11 +32,14 @@ def test_a_suggestion_is_only_shown_until_it_is_accepted(site, new_page, tmp_pat
     page = new_page()
     join(page, site.link, "Just me")
     api, url = site.client("admin", "admin"), page.url
+    api(
+        "PATCH", "projects/default/", {"suggest": False}
+    )  # or the moves of whichever model is quicker are shown
     video = api.answer(50)
 
     page.goto(f"{url}questions/")
     workspace = Workspace(page).ready()
-    workspace.says("#byline", "Suggested by stand-in")
+    until(lambda: page.locator("#byline").text_content() == "Suggested by stand-in")
     expect(page.locator("#camera .suggested")).to_have_attribute("data-move", "pan-left")
     workspace.press("Enter")
     workspace.says("#hint", "What does the camera do?")

@@ -10,6 +10,7 @@ from tests.app.labelling import event
 from tests.browser.test_fit import LAPTOP, hidden
 from tests.browser.test_labels import ANNOTATORS, pressed, stored, video, work_on  # noqa: F401
 from tests.browser.test_suggestions import moving  # noqa: F401
+from tests.support.installation import until
 
 
 def towards(**end):
@@ -29,7 +30,7 @@ BUSY = CameraEvidence(
     towards(x=0.2, y=-0.15, roll=8, zoom=1.2),
 )
 FIXED = CameraEvidence(["static"], {"static": 0.98}, [], towards(pan=0.1))
-CHANCES = {"has_animal": 0.87, "has_child": 0.04}
+CHANCES = {"has_animal": 0.87, "has_child": 0.96}
 
 
 def suggested(project, *cameras):
@@ -54,7 +55,7 @@ def test_the_card_shows_why_and_offers_both_readings_beside_a_large_picture(proj
     expect(page.locator("#camera-path figcaption")).to_have_text(["From above"])
     expect(page.locator("#offers li")).to_have_text(["pan-left 12°55%", "or truck-left40%", "Animal87%"])
     workspace.says("#doubt", "cannot tell a pan from a truck")
-    workspace.says("#attributes [data-key=has_child]", "4%")
+    workspace.says("#attributes [data-key=has_child]", "96%")
     marker = page.locator("#camera-path .now .body")
     workspace.press("Space", "ArrowDown", "ArrowUp")
     expect(marker).not_to_have_attribute("transform", marker.get_attribute("transform"))
@@ -116,7 +117,7 @@ def test_rejected_moves_stay_rejected_and_a_description_follows_the_settled_ones
     with_three_events(project, moving, held_out=False)
     workspace = project.workspace(path="questions/")
     page = workspace.page
-    workspace.says("#offers", "static")
+    until(lambda: "static" in page.locator("#offers").text_content())  # the worker may first have to start
     workspace.press("ArrowDown", "Backspace", "ArrowDown", "Control+z")
     workspace.says("#showing", "Event 2 of 3")
     workspace.says("#offers", "pan-left")

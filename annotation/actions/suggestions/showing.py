@@ -89,7 +89,8 @@ def _captions(assignment: Assignment) -> Shown:
 
 def _with_camera_drafts(found: Suggestion | None, item: Item) -> Suggestion | None:
     """Adds the camera descriptions that the endpoint lacks. They follow the moves, so they are not stored."""
-    drafts = camera_description.drafts(label_set_behind(item), scope_of(item), found and found.content)
+    others = found.content if found else None
+    drafts = camera_description.drafts(label_set_behind(item), scope_of(item), others)
     if not any(drafts[EVENTS]):
         return found
     if not found:

@@ -56,7 +56,7 @@ class EventCursor extends EventTarget {
     return this.#details.camera?.[index] ?? null;
   }
 
-  /** By question, the chance of a yes. */
+  /** By question, the chance that the suggested answer is right. */
   chancesAt(index) {
     return this.#details.chances?.[index] ?? {};
   }

@@ -67,7 +67,7 @@ export function attachForm(form) {
       main.lastChild.textContent = differs ? `${inWords(value)} → ${inWords(suggested[key])}` : inWords(value);
       // A suggestion that differs has its chance on the card, and needs the room here for its answer.
       const hasChance = !locked(key) && !differs && key in suggested && key in chances;
-      const chance = { textContent: hasChance ? percent(chances[key]) : "", title: "The model's chance of a yes" };
+      const chance = { textContent: hasChance ? percent(chances[key]) : "", title: "How sure the model is" };
       Object.assign(main.querySelector("small"), chance);
       main.ariaPressed = Boolean(value) && value !== NOT_SURE;
       unsure.ariaPressed = value === NOT_SURE;

@@ -115,9 +115,7 @@ function drawCard() {
     .filter(({ key }) => offered[key] || open.includes(key))
     .map(({ key, label }) => {
       const text = offered[key] === true ? label : `${label}: ${inWords(offered[key])}`;
-      const chance = cursor.chancesAt(cursor.index)[key]; // of a yes
-      const sure = offered[key] === false && chance !== undefined ? 1 - chance : chance;
-      return entry(key, [chanceRow(sure, text)], open.includes(key));
+      return entry(key, [chanceRow(cursor.chancesAt(cursor.index)[key], text)], open.includes(key));
     });
   const doubt = evidence && doubtInWords(evidence.alternatives);
   if (doubt) entries.unshift(make("p", { id: "doubt" }, doubt));
@@ -126,7 +124,8 @@ function drawCard() {
   const rejected = form.task.questions.filter(isRejected).map(({ key }) => nameOf(key));
   const say = (text) => entries.push(make("p", { className: "quiet" }, text));
   if (rejected.length) say(`You rejected: ${rejected.join(", ")}.`);
-  else if (Object.keys(offered).length && !entries.length) say("No to each question that shows a chance.");
+  else if (Object.keys(offered).length && !entries.length)
+    say("The model sees none of the attributes that it looks for.");
   else if (cursor.hasSuggestion && !entries.length) say("Nothing is suggested for this event.");
   byId("offers").replaceChildren(...entries);
 
