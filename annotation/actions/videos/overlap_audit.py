@@ -75,7 +75,7 @@ def audit(video_id: int, on_progress: queueing.OnProgress) -> None:
                 return
             Appearance.objects.update_or_create(media=media, defaults={"packed": packed})
         candidates = overlap.shortlist(packed, queries.appearances_apart_from(media))
-        shares = _reframed(media, candidates)
+        shares = reframed(media, candidates)
         look_alikes = []
         tested = {one.video for one in candidates if one.cosine >= overlap.TESTED_COSINE} - shares.keys()
         for other in Media.objects.filter(pk__in=tested, has_proxy=True).values_list("pk", flat=True):
@@ -89,7 +89,8 @@ def audit(video_id: int, on_progress: queueing.OnProgress) -> None:
         Appearance.objects.filter(media=media).update(pending=False, look_alikes=look_alikes)
 
 
-def _reframed(media: Media, candidates: list[overlap.Candidate]) -> dict[str, float]:
+def reframed(media: Media, candidates: list[overlap.Candidate]) -> dict[str, float]:
+    """The candidates that are copies, each with the share of the shorter video that matches."""
     pictures = queries.fingerprint_of(media.pk)
     shares = {
         one.video: reframing.share(queries.fingerprint_of(one.video), pictures, one.near)
