@@ -1,7 +1,7 @@
 """A video's DINOv2 features, computed once. Reading them again needs no torch."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 
@@ -17,7 +17,7 @@ RATE = 4
 WIDTH = 384  # of a token
 PATCH_PX, PATCHES, FEWEST_ACROSS = 14, 88, 4
 BATCH = 8
-EARLIER = 4 * RATE  # how many pictures each one is compared with
+EARLIER = 3 * RATE  # how many pictures each one is compared with
 
 # The patches' tokens would take 68 kB a picture, and the cues need only the distances between them.
 ROW = np.dtype(
@@ -30,7 +30,7 @@ ROW = np.dtype(
 
 def features_of(footage: Footage, on_progress: OnProgress = lambda share: None) -> Features:
     features = Features(footage.cache / NAME, ROW, sample_count(footage.frames, RATE))
-    return cached(features, lambda: _measure(footage), on_progress)
+    return cached(features, lambda: rows_of(_tokens(footage)), on_progress)
 
 
 def summaries(
@@ -42,17 +42,22 @@ def summaries(
     return (row.astype(np.float32) for row in islice(every, 0, None, RATE // rate))
 
 
-def _measure(footage: Footage) -> Iterator[np.ndarray]:
+def rows_of(pictures_tokens: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    """A ROW for each picture, from its class token and its patches' tokens."""
+    earlier: deque[np.ndarray] = deque(maxlen=EARLIER)
+    for tokens in pictures_tokens:
+        summary, patches, distances = tokens[0], tokens[1:], np.full(EARLIER, np.nan)
+        distances[: len(earlier)] = [((patches - other) ** 2).sum(axis=1).mean() for other in earlier]
+        earlier.appendleft(patches)
+        yield np.array((summary, distances), ROW)
+
+
+def _tokens(footage: Footage) -> Iterator[np.ndarray]:
     from segmentation_model.pretrained import dinov2  # torch takes seconds to load
 
-    earlier: deque[np.ndarray] = deque(maxlen=EARLIER)
     with closing(sample(footage, RATE, _working_size(footage))) as pictures:
         while batch := list(islice(pictures, BATCH)):
-            for tokens in dinov2.tokens(np.stack(batch)):
-                summary, patches, distances = tokens[0], tokens[1:], np.full(EARLIER, np.nan)
-                distances[: len(earlier)] = [((patches - other) ** 2).sum(axis=1).mean() for other in earlier]
-                earlier.appendleft(patches)
-                yield np.array((summary, distances), ROW)
+            yield from dinov2.tokens(np.stack(batch))
 
 
 def _working_size(footage: Footage) -> tuple[int, int]:
