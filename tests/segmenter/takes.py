@@ -4,6 +4,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pytest
 
 from annotation.core.time import SECOND, FrameTable
 from segmentation_model.interface import Footage
@@ -64,3 +65,20 @@ def footage_of(path, count, rate=FPS):
 
 def take(path, moves, seed=0):
     return footage_of(filmed(path, moves, seed), sum(round(seconds * FPS) for _, seconds in moves))
+
+
+def shot(folder, pictures, rate=FPS):
+    pictures = list(pictures)
+    return footage_of(encoded(folder / "a.mp4", pictures, rate), len(pictures), rate)
+
+
+def near(*frames):
+    return pytest.approx(frames, abs=6)
+
+
+def with_subject(pictures, left_at, size=(40, 30)):
+    subject = scene(9)[: size[0], : size[1]]
+    for frame, picture in enumerate(pictures):
+        left = round(left_at(frame / FPS))
+        picture[-size[0] :, left : left + size[1]] = subject
+        yield picture

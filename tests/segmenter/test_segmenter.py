@@ -10,26 +10,9 @@ from segmentation_model.cpu.camera import camera_moves
 from segmentation_model.cpu.changes import RATE, change_curve, snap
 from segmentation_model.cpu.segmenter import CpuSegmenter
 from segmentation_model.interface import Prediction
-from tests.segmenter.takes import FPS, encoded, footage_of, scene, take, views
+from tests.segmenter.takes import FPS, encoded, footage_of, near, scene, shot, take, views, with_subject
 
 segment = CpuSegmenter().segment
-
-
-def shot(folder, pictures, rate=FPS):
-    pictures = list(pictures)
-    return footage_of(encoded(folder / "a.mp4", pictures, rate), len(pictures), rate)
-
-
-def near(*frames):
-    return pytest.approx(frames, abs=6)
-
-
-def with_subject(pictures, left_at, size=(40, 30)):
-    subject = scene(9)[: size[0], : size[1]]
-    for frame, picture in enumerate(pictures):
-        left = round(left_at(frame / FPS))
-        picture[-size[0] :, left : left + size[1]] = subject
-        yield picture
 
 
 def test_it_marks_where_the_camera_changes(tour):

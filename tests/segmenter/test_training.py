@@ -13,7 +13,7 @@ from segmentation_model.cpu import train as training
 from segmentation_model.cpu.segmenter import CpuSegmenter
 from segmentation_model.cpu.train import train
 from segmentation_model.interface import Example, Unavailable
-from tests.segmenter.takes import take
+from tests.segmenter.takes import near, take
 
 SCRIPTS = [
     [("pan-right", 1.6), ("static", 2), ("zoom-in", 1.6)],
@@ -54,10 +54,6 @@ def learnt(tmp_path, tour):
         return CpuSegmenter(tmp_path).segment(tour)
 
     return prediction
-
-
-def near(*frames):
-    return pytest.approx(frames, abs=6)
 
 
 def test_it_learns_that_only_zooms_count(label, learnt):
