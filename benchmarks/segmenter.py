@@ -20,7 +20,6 @@ from segmentation_model.cpu.segmenter import CpuSegmenter
 
 TUNED_ON = ("sam2_01_dog", "sam2_02_cups", "intel_bottle-detection", "intel_car-detection")
 KEPT_APART = ("sam2_04_coffee", "sam2_05_default_juggle", "mdn_flower")
-ALSO_A_LONG_TAKE = "s3_adl_18.mp4"  # the same recording as gmdcsa_walk_sit_eat, which was tuned on
 MODEL_LABELS = Path(__file__).with_name("segmenter_labels.jsonl")
 EVERY_US = 2 * SECOND
 PARTS = ("accuracy", "speed", "memory")
@@ -75,16 +74,11 @@ def labels_right(clips: Sequence[Clip], boundaries_us: Sequence[Sequence[int]]) 
 
 def print_accuracy(library: Library, methods: dict[str, Method], count: int, seed: int) -> None:
     apart = library.takes(KEPT_APART, count, seed)
-    daily = library.labelled(library.data / "labelled", library.data / "labelled" / "labels.jsonl")
     takes = {"Camera takes, sources kept apart": apart}
     takes |= {f"– of {name}": [c for c in apart if Path(c.source).stem == name] for name in KEPT_APART}
     takes["– read from proxies, as workers do"] = library.takes(KEPT_APART, count, seed, as_proxy=True)
     takes["Camera takes, development sources, new seed"] = library.takes(TUNED_ON, count, seed + 1)
-    actions = {
-        "Long takes, model-labelled": library.labelled(library.data / "long_takes", MODEL_LABELS),
-        "Daily activities (GMDCSA24)": daily,
-        "– without the one that is also a long take": [c for c in daily if c.source != ALSO_A_LONG_TAKE],
-    }
+    actions = {"Long takes, model-labelled": library.labelled(library.data / "long_takes", MODEL_LABELS)}
     print("| Boundary F1 at 0.5 s | Videos | Boundaries |", " | ".join(methods), "|")
     print("|---" * (3 + len(methods)) + "|")
     for name, clips in (takes | actions).items():

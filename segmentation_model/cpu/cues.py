@@ -19,11 +19,7 @@ BRIEF_S, LASTING_S = 1, 2
 COURSE_S = 1.25  # long enough to see one change in a camera that slows down and turns back
 
 # Trained models store their weights under these names, so a cue never changes: a better one gets a new name.
-FIRST_CUES = (
-    "camera changes",
-    "camera moving",
-    *(f"{axis} {turn}" for axis in AXES for turn in ("changes", "starts", "stops")),
-    "cut",  # a hard cut
+FIRST_ACTION_CUES = (
     "action starts",
     "action stops",
     "action starts, camera still",
@@ -32,10 +28,19 @@ FIRST_CUES = (
     "heading changes",
     "place changes",
     "look changes",
+)
+FIRST_CUES = (
+    "camera changes",
+    "camera moving",
+    *(f"{axis} {turn}" for axis in AXES for turn in ("changes", "starts", "stops")),
+    "cut",  # a hard cut
+    *FIRST_ACTION_CUES,
     "light changes",
     "edge",
 )
-LATER_CUES = ("course changes", "camera at rest", *bursts.CUES, "action changes at an edge")
+LATER_ACTION_CUES = ("camera at rest", *bursts.CUES, "action changes at an edge")
+LATER_CUES = ("course changes", *LATER_ACTION_CUES)
+ACTION_CUES = FIRST_ACTION_CUES + LATER_ACTION_CUES
 CUES = FIRST_CUES + LATER_CUES
 
 

@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter1d
 from scipy.special import expit
 
 from annotation.core.time import SECOND, FrameTable
-from segmentation_model.cpu.cues import CUES, LATER_CUES, read_cues
+from segmentation_model.cpu.cues import ACTION_CUES, CUES, LATER_CUES, read_cues
 from segmentation_model.cpu.features import features_of
 from segmentation_model.cpu.measuring import RATE
 from segmentation_model.feature_files import chunks
@@ -47,7 +47,10 @@ class Design:
 
 
 CPU = Design(
-    CUES, lambda footage, on_progress: partial(read_cues, features_of(footage, on_progress)), BUILT_IN_WEIGHTS
+    CUES,
+    lambda footage, on_progress: partial(read_cues, features_of(footage, on_progress)),
+    BUILT_IN_WEIGHTS,
+    dict.fromkeys(ACTION_CUES, 4.0),  # they are noisy, and a few labels would otherwise be learnt by heart
 )
 
 
