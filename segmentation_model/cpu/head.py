@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -44,6 +44,7 @@ class Design:
     cues: tuple[str, ...]
     reader: Callable[[Footage, OnProgress], ReadCues]  # computes the features, unless they are stored
     built_in_weights: Mapping[str, float]
+    stiffness: Mapping[str, float] = field(default_factory=dict)  # of the cues that need more than the usual
 
 
 CPU = Design(

@@ -49,10 +49,11 @@ def train(
     shares = MOST_ROWS / np.maximum([rows, boundaries * 2 * NEAR_S * RATE], MOST_ROWS)
     start = Head.built_in(design)
     prior = np.append(start.weights, start.bias)
+    stiffness = np.repeat([design.stiffness.get(cue, STIFFNESS) for cue in design.cues], len(LAGS))
     point = fit(
         *_sample_rows(followed(0, READ), shares, design),
         prior,
-        np.full(len(prior), STIFFNESS),
+        np.append(stiffness, STIFFNESS),
         lambda step, loss: on_update(READ + (FITTED - READ) * step / MOST_STEPS, loss),
     )
     head = replace(start, weights=point[:-1].reshape(start.weights.shape), bias=float(point[-1]))
