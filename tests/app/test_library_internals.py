@@ -26,7 +26,7 @@ from annotation.management import web
 from annotation.queries import heads
 from annotation.queries.prepared import prepared
 from tests.app import labelling, voting
-from tests.app.suggesting import suggest_answers
+from tests.app.suggesting import suggest_answers, suggest_boundaries
 from tests.support.installation import until
 
 
@@ -58,7 +58,8 @@ def test_django_gives_the_same_rows_with_and_without_preparing(team, monkeypatch
     labelling.accepted(team.ana.call("get", "videos/"))
     assert team.ben.claim("futurebench")
     voting.approve(team)
-    team.video(), team.ana.claim()
+    suggest_boundaries(team.video(), 50)
+    labelling.accepted(team.ana.send(team.ana.claim(), "suggestion"))
     suggest_answers(asking := labelling.final(team), [labelling.event()] * 2)
     labelling.accepted(team.ana.send(labelling.take(team.ana, "questions", asking), "suggestion"))
     team.project.heads.create(key="has_animal", number=2, weights={}), team.project.heads.create(number=1)

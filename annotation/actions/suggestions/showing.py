@@ -64,7 +64,7 @@ def _boundaries(assignment: Assignment) -> Shown:
             and earning.chosen(BOUNDARIES, version.name, None, queries.rulings(item.project_id)) is None
         ):
             return Shown(assignment)
-        made = version.prelabels.filter(video=item.video).first() if version else None
+        made = next(iter(queries.prelabels_of(item.video_id, version.pk)), None) if version else None
         if made is None:
             jobs = Job.objects.filter(kind=Job.Kind.PRELABEL, subject_id=item.video_id)
             return Shown(assignment, pending=not jobs.filter(state=Job.State.FAILED).exists())

@@ -29,7 +29,7 @@ def applied(rejections: Iterable[Place], suggested: Sequence[Place], tolerance_u
     by_key = defaultdict(list)
     for rejection in sorted(rejections):
         by_key[rejection.key].append(rejection)
-    found = {}
+    found: dict[Place, Place] = {}
     for key, own in by_key.items():
         places = [place for place in suggested if place.key == key]
         matches = counterparts([one[1:] for one in own], [one[1:] for one in places], tolerance_us)

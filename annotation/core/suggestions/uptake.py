@@ -6,7 +6,7 @@ from typing import Any
 
 from annotation.core.boundaries.consensus import FRAME_SLACK_US
 from annotation.core.boundaries.matching import count_matches
-from annotation.core.labels.questions import CAMERA
+from annotation.core.suggestions.answers import SuggestedAnswer
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,14 @@ def of_boundaries(
     return Uptake(len(exact), moved, rejected, min(rejected, len(left.intersection(rejected_us))))
 
 
-def of_answer(key: str, suggested: Any, given: Any, rejected: bool) -> Uptake:
-    if given == suggested:
+def of_answer(suggested: SuggestedAnswer, given: Any, rejected: bool) -> Uptake:
+    """Where two moves were offered because the picture cannot tell them apart, either one is accepted."""
+    moves = set()
+    if isinstance(given, list):
+        offered = {other: first for first, other in (suggested.evidence or {}).get("alternatives", ())}
+        moves = {offered.get(move, move) for move in given}
+    if given == suggested.value or (moves and moves == set(suggested.value)):
         return Uptake(accepted=1)
-    partly = key == CAMERA and isinstance(given, list) and not set(given).isdisjoint(suggested)
-    return Uptake(moved=1) if partly else Uptake(rejected=1, outright=int(rejected))
+    if moves and not moves.isdisjoint(suggested.value):
+        return Uptake(moved=1)
+    return Uptake(rejected=1, outright=int(rejected))

@@ -4,9 +4,14 @@ from django.db.models import QuerySet
 
 from annotation.core.suggestions.earning import Ruling
 from annotation.core.suggestions.rejections import Place
-from annotation.models import Assignment, Job, Rejection, Suggestion, TrackRecord
+from annotation.models import Assignment, Job, Prelabel, Rejection, Suggestion, TrackRecord
 from annotation.queries.jobs.job_list import UNFINISHED
 from annotation.queries.prepared import prepared
+
+
+@prepared
+def prelabels_of(video_id: int, version_id: int) -> QuerySet[Prelabel]:
+    return Prelabel.objects.filter(video=video_id, segmenter=version_id).select_related("segmenter")
 
 
 @prepared

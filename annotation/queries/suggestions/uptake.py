@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from annotation.core.labels.label_sets import EVENTS, spans_of
 from annotation.core.suggestions import rejections, uptake
-from annotation.core.suggestions.answers import METHODS, unpacked
+from annotation.core.suggestions.answers import unpacked
 from annotation.core.suggestions.rejections import Place
 from annotation.core.suggestions.uptake import Uptake
 from annotation.core.time import MILLISECOND
@@ -36,19 +36,19 @@ def of_answers(project: Project) -> dict[tuple[str, str], Uptake]:
     """By the question's key and the model's name."""
     assisted = LabelAnswer.objects.filter(shown__item__project=project, shown__item__kind=Kind.QUESTIONS)
     events = ("shown__item__segmentation__times_us", "shown__item__video__media__duration_us")
-    rows = _newest(assisted, *events, "shown__model", "shown__content", "shown__details__methods", "content")
+    rows = _newest(assisted, *events, "shown__model", "shown__content", "shown__details", "content")
     rejected, tolerance_us = _rejections(rows), project.tolerance_ms * MILLISECOND
     found: dict[tuple[str, str], Uptake] = defaultdict(Uptake)
-    for video, author, times_us, duration_us, model, shown, methods, given in rows:
+    for video, author, times_us, duration_us, model, shown, details, given in rows:
         if len(shown[EVENTS]) != len(given[EVENTS]):
             continue  # a rework carried the answer over to other events
-        spans, suggested = spans_of(times_us, duration_us), unpacked(model, shown, {METHODS: methods or {}})
+        spans, suggested = spans_of(times_us, duration_us), unpacked(model, shown, details)
         places = {(event, key): Place(key, *spans[event]) for event, key in suggested}
         refused = rejections.applied(rejected[video, author], list(places.values()), tolerance_us)
         for (event, key), one in suggested.items():
             if key in given[EVENTS][event]:
                 said = given[EVENTS][event][key]
-                found[key, one.model] += uptake.of_answer(key, one.value, said, places[event, key] in refused)
+                found[key, one.model] += uptake.of_answer(one, said, places[event, key] in refused)
     return found
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from annotation.core.boundaries.scores import Pair
 from annotation.core.suggestions import earning, rejections, trials, uptake
+from annotation.core.suggestions.answers import SuggestedAnswer
 from annotation.core.suggestions.earning import Ruling, Status
 from annotation.core.suggestions.trials import Answered, Trial
 from annotation.core.suggestions.uptake import Uptake
@@ -155,3 +156,12 @@ def test_what_became_of_suggested_boundaries():
     )
     found = uptake.of_boundaries(suggested, marked, [9 * SECOND], SECOND // 2)
     assert found == Uptake(accepted=1, moved=1, rejected=2, outright=1)
+
+
+def test_what_became_of_suggested_moves():
+    both = SuggestedAnswer(
+        ["pan-left", "zoom-in"], "m", evidence={"alternatives": [["pan-left", "truck-left"]]}
+    )
+    given = ["truck-left", "zoom-in"], ["zoom-in"], ["static"], "not-sure"
+    expected = [Uptake(accepted=1), Uptake(moved=1), Uptake(rejected=1), Uptake(rejected=1)]
+    assert [uptake.of_answer(both, answer, False) for answer in given] == expected
