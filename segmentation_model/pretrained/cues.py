@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import combinations, product
 
 import numpy as np
-from scipy.ndimage import correlate1d, maximum_filter1d
+from scipy.ndimage import correlate1d, maximum_filter1d, uniform_filter1d
 
 from segmentation_model.cpu.measuring import RATE as ROW_RATE
 from segmentation_model.feature_files import Features
@@ -89,5 +89,7 @@ def _distances(summaries: np.ndarray) -> np.ndarray:
 
 
 def _content(summaries: np.ndarray) -> np.ndarray:
-    """The class token in fewer numbers. Its 384 have no order, so adding them in groups keeps distances."""
-    return np.asarray(summaries.reshape(len(summaries), len(CONTENT), -1).sum(axis=2))
+    """What sets each picture apart from those around it. Leaving the scene out lets an idea fit others."""
+    # The class token's numbers have no order, so adding them in groups roughly keeps its distances.
+    fewer = summaries.reshape(len(summaries), len(CONTENT), -1).sum(axis=2)
+    return np.asarray(fewer - uniform_filter1d(fewer, WIDELY, axis=0, mode="reflect"))

@@ -27,6 +27,9 @@ SHARED = {
 BUILT_IN_WEIGHTS = dict(CPU.built_in_weights) | {
     cue: CPU.built_in_weights[pair[0]] / 2 for pair in SHARED.items() for cue in pair
 }
+# Cues of change are as noisy here as there. Those of content vary little, and so need room for large weights.
+STIFFNESS = dict(CPU.stiffness) | dict.fromkeys([*cues.CHANGES, *SHARED.values()], CPU.stiffness["unsteady"])
+STIFFNESS |= dict.fromkeys(cues.CONTENT, 1.0)
 
 
 def _reader(footage: Footage, on_progress: OnProgress) -> ReadCues:
@@ -48,7 +51,7 @@ def _reader(footage: Footage, on_progress: OnProgress) -> ReadCues:
     return read
 
 
-PRETRAINED = Design(CUES, _reader, BUILT_IN_WEIGHTS)
+PRETRAINED = Design(CUES, _reader, BUILT_IN_WEIGHTS, STIFFNESS)
 
 
 class PretrainedSegmenter(CpuSegmenter):
