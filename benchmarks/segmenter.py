@@ -15,7 +15,7 @@ from annotation.core.labels.label_sets import spans_of
 from annotation.core.time import SECOND
 from benchmarks.segmenter_clips import Clip, Library, add_library_options, open_library
 from benchmarks.segmenter_cost import print_memory, print_speed
-from segmentation_model.cpu.camera import camera_moves
+from segmentation_model.camera.moves import camera_moves
 from segmentation_model.cpu.segmenter import CpuSegmenter
 
 TUNED_ON = ("sam2_01_dog", "sam2_02_cups", "intel_bottle-detection", "intel_car-detection")
@@ -68,7 +68,7 @@ def labels_right(clips: Sequence[Clip], boundaries_us: Sequence[Sequence[int]]) 
         given = spans_of(given_us, duration_us)
         for (start, end), move in zip(spans_of(clip.times_us, duration_us), clip.camera, strict=True):
             overlaps = [min(end, last) - max(start, first) for first, last in given]
-            right.append(moves[np.argmax(overlaps)] == [move])
+            right.append(moves[np.argmax(overlaps)].moves == [move])
     return f"{sum(right)} of {len(right)} ({np.mean(right):.1%})"
 
 

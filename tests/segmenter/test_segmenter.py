@@ -6,13 +6,17 @@ import pytest
 
 from annotation.core.boundaries.answers import Verdict
 from annotation.core.time import SECOND, FrameTable
-from segmentation_model.cpu.camera import camera_moves
+from segmentation_model.camera import moves as camera
 from segmentation_model.cpu.changes import RATE, change_curve, snap
 from segmentation_model.cpu.segmenter import CpuSegmenter
 from segmentation_model.interface import Prediction
 from tests.segmenter.takes import FPS, encoded, footage_of, near, scene, shot, take, views, with_subject
 
 segment = CpuSegmenter().segment
+
+
+def camera_moves(footage, boundaries_us):
+    return [event.moves for event in camera.camera_moves(footage, boundaries_us)]
 
 
 def test_it_marks_where_the_camera_changes(tour):

@@ -45,7 +45,7 @@ def suggested(
     parts: list[dict[str, Any]] = [*seen.answers, {}]
     camera: list[dict[str, Any] | None] = [None] * len(asked)
     if any(CAMERA in keys for keys in asked):
-        with footage.lending(pictures=False) as lend:
+        with footage.lending_for_camera() as lend:
             lent = lend(item.video.sha256, frame_table(item.video.sha256))
             found = service_client.camera_moves(lent, item.segmentation.times_us)
         for index, evidence in enumerate(found):

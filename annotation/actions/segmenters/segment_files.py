@@ -13,7 +13,7 @@ from annotation.core.text import printable
 from annotation.core.time import SECOND
 from annotation.models import Project, Segmenter
 from segmentation_model import catalogue
-from segmentation_model.camera.moves import camera_moves
+from segmentation_model.camera.moves import camera_moves, measurements_of
 from segmentation_model.cpu.changes import snap
 
 DECODING_SHARE = 0.8
@@ -30,7 +30,7 @@ class FileSegmenter:
         reading.check_readable(source)
         with media_files.work_folder("segment") as folder:
             footage = prepare_input.measured(
-                source, folder, lambda share: on_progress(DECODING_SHARE * share)
+                source, folder, lambda share: on_progress(DECODING_SHARE * share), measurements_of
             )
             frames = footage.frames
             found = self._model.segment(

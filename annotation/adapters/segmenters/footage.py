@@ -9,6 +9,7 @@ from pathlib import Path
 from annotation.adapters.ffmpeg import proxy
 from annotation.adapters.storage import media_files
 from annotation.core.time import FrameTable
+from segmentation_model import camera
 from segmentation_model.catalogue import Family
 from segmentation_model.interface import Footage
 
@@ -82,6 +83,10 @@ def lending(
 def lending_to(family: Family, from_preview: bool = False) -> AbstractContextManager[Lend]:
     """Lends what a segmenter reads. Every pre-label's curve of change comes from the CPU features."""
     return lending(family.reads_pictures, from_preview, [_cpu_features(), *family.feature_files])
+
+
+def lending_for_camera() -> AbstractContextManager[Lend]:
+    return lending(pictures=False, needs=[_cpu_features(), camera.NAME])
 
 
 def _cpu_features() -> str:

@@ -1,5 +1,6 @@
 """Preparing a file that is in no project for a segmenter, with as little transcoding as possible."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -14,18 +15,20 @@ from segmentation_model.interface import Footage, OnProgress, Unavailable
 OFFERED = "offered"
 SMALL_PROXY_SHARE = 0.7
 
+Measure = Callable[[Footage, OnProgress], object]
 
-def measured(file: Path, folder: Path, on_progress: OnProgress) -> Footage:
+
+def measured(file: Path, folder: Path, on_progress: OnProgress, measure: Measure = features_of) -> Footage:
     """Computes the file's features into `folder`. An unusual or damaged file is first made a small proxy."""
     (folder / OFFERED).symlink_to(file.absolute())
     source = probe.read_source(folder, OFFERED)
     if frames := own_frames(source):
         with suppress(Unavailable):
-            features_of(footage := Footage(folder / OFFERED, frames, folder), on_progress)
+            measure(footage := Footage(folder / OFFERED, frames, folder), on_progress)
             return footage
     frames = proxy.make_small_proxy(source, lambda share: on_progress(SMALL_PROXY_SHARE * share))
     footage = Footage(folder / proxy.PROXY, frames, folder)
-    features_of(footage, lambda share: on_progress(SMALL_PROXY_SHARE + (1 - SMALL_PROXY_SHARE) * share))
+    measure(footage, lambda share: on_progress(SMALL_PROXY_SHARE + (1 - SMALL_PROXY_SHARE) * share))
     return footage
 
 

@@ -1,0 +1,110 @@
+"""Long tracks of corners, spread evenly over the picture. They are measured once for each video."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+import cv2
+import numpy as np
+
+from segmentation_model.camera import NAME
+from segmentation_model.camera.following import MARGIN_PX, Picture, follow
+from segmentation_model.feature_files import Features, cached
+from segmentation_model.interface import Footage, OnProgress
+from segmentation_model.sampling import picture_size, sample, sample_count
+
+RATE = 5  # rows a second. A picture halfway between two rows helps where the motion is fast.
+LONG_SIDE_PX, SHORTEST_SIDE_PX = 480, 48
+CELLS, SLOTS = 260, 320
+STEPS_A_PIXEL = 64
+FAINTEST_CORNER = 4e-5
+CLEAR_CORNER = 4e-4  # counts for half. Faint ones are often the codec's blocks, which never move.
+
+ROW = np.dtype(
+    [
+        ("size", "<u2", 2),  # the picture's width and height
+        ("places", "<i2", (SLOTS, 2)),  # right and down from its centre, in STEPS_A_PIXEL
+        ("clarity", "u1", SLOTS),  # how clear the corner is; 0 in an empty slot
+        ("followed", "?", SLOTS),  # whether the slot holds the same point as in the row before
+    ]
+)
+
+
+def tracks_of(footage: Footage, on_progress: OnProgress = lambda share: None) -> Features:
+    """Row k describes the picture at k / RATE seconds, or the last picture if that is past the end."""
+    count = sample_count(footage.frames, 2 * RATE) // 2 + 1
+    return cached(Features(footage.cache / NAME, ROW, count), lambda: _rows(footage), on_progress)
+
+
+def _rows(footage: Footage) -> Iterator[np.ndarray]:
+    sides = picture_size(footage)
+    width, height = (max(round(side / max(sides) * LONG_SIDE_PX), SHORTEST_SIDE_PX) for side in sides)
+    with closing(sample(footage, 2 * RATE, (width, height))) as pictures:
+        greys = (Picture(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)) for picture in pictures)
+        tracker = _Tracker(next(greys))
+        yield tracker.row()
+        for halfway in greys:
+            tracker.advance(halfway, next(greys, halfway))
+            yield tracker.row()
+
+
+class _Tracker:
+    def __init__(self, first: Picture) -> None:
+        self._picture = first
+        self._size = np.array(first.grey.shape[::-1])
+        self._cell_px = round((first.grey.size / CELLS) ** 0.5)
+        self._places = np.zeros((SLOTS, 2), np.float32)
+        self._steps = np.zeros((SLOTS, 2), np.float32)  # from the row before
+        self._clarity = np.zeros(SLOTS, np.uint8)
+        self._followed = np.zeros(SLOTS, bool)
+        self._lost = 0  # since corners were last looked for
+        self._replenish()
+
+    def row(self) -> np.ndarray:
+        row = np.zeros((), ROW)
+        row["size"], row["clarity"], row["followed"] = self._size, self._clarity, self._followed
+        row["places"] = np.round((self._places - (self._size - 1) / 2) * STEPS_A_PIXEL)
+        return row
+
+    def advance(self, halfway: Picture, after: Picture) -> None:
+        slots = np.flatnonzero(self._clarity)
+        start, steps = self._places[slots], self._steps[slots]
+        end, found = follow(self._picture, halfway, after, start, steps)
+        self._followed[:] = False
+        self._followed[slots[found]] = True
+        self._clarity[~self._followed] = 0
+        self._places[slots[found]], self._steps[slots[found]] = end[found], (end - start)[found]
+        self._picture = after
+        self._lost += int((~found).sum()) + 2  # in time, a still picture is looked at again too
+        if self._lost > 0.08 * found.sum():
+            self._replenish()
+
+    def _replenish(self) -> None:
+        """Gives each empty cell its best corner, so that a patterned shirt counts only by its area."""
+        cell, self._lost = self._cell_px, 0
+        columns, rows = -(-self._size // cell)
+        strength = np.zeros((rows * cell, columns * cell), np.float32)
+        inner = np.s_[MARGIN_PX : self._size[1] - MARGIN_PX, MARGIN_PX : self._size[0] - MARGIN_PX]
+        strength[inner] = cv2.cornerMinEigenVal(self._picture.grey, 5)[inner]
+        cells = strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows * columns, -1)
+        best = cells.max(axis=1)
+
+        alive = np.flatnonzero(self._clarity)
+        taken = (self._places[alive] // cell).astype(int) @ [1, columns]
+        best[taken] = 0
+        wanted = np.argsort(-best)[: (best > FAINTEST_CORNER).sum()]
+        # Where tracks have crowded together, all but the first in each cell can make room.
+        crowded = np.delete(alive, np.unique(taken, return_index=True)[1])
+        slots = np.concatenate([np.flatnonzero(self._clarity == 0), crowded])[: len(wanted)]
+        wanted = wanted[: len(slots)]
+        down, across = np.divmod(cells[wanted].argmax(axis=1), cell)
+        places = np.column_stack([wanted % columns * cell + across, wanted // columns * cell + down])
+        self._steps[slots] = _like_neighbours(places, self._places[alive], self._steps[alive])
+        self._places[slots], self._followed[slots] = places, False
+        self._clarity[slots] = 255 * best[wanted] / (best[wanted] + CLEAR_CORNER)
+
+
+def _like_neighbours(places: np.ndarray, known: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """For each place, the step of the nearest known point."""
+    if not len(known):
+        return np.zeros(places.shape, np.float32)
+    return np.asarray(steps[abs((places @ [1, 1j])[:, None] - known @ [1, 1j]).argmin(axis=1)])
