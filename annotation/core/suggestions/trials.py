@@ -115,8 +115,9 @@ def _of_rivals(key: str, ours: list[list[Answered]], theirs: list[list[Answered]
 def _kappa(sums: "Array") -> "Array":
     """Cohen's kappa. Any guess that ignores the video gets 0, however rare or common the answer is."""
     right, events, middle = sums[:, 0], sums[:, 1], sums.shape[1] // 2 + 1
-    by_chance: Array = (sums[:, 2:middle] * sums[:, middle:]).sum(axis=1) / events
-    return (right - by_chance) / (events - by_chance + (events == by_chance))
+    by_chance = (sums[:, 2:middle] * sums[:, middle:]).sum(axis=1) / events
+    kappas: Array = (right - by_chance) / (events - by_chance + (events == by_chance))
+    return kappas
 
 
 def _trial(
