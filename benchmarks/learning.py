@@ -14,7 +14,7 @@ from annotation.core.boundaries.scores import Pair, score
 from annotation.core.segmenters.prelabels import MIN_EXAMPLES, MIN_WEIGHT
 from annotation.core.segmenters.promotion import compare
 from benchmarks.learning_team import Answered, Idea, Team, references, weighed
-from benchmarks.segmenter import KEPT_APART, TUNED_ON
+from benchmarks.segmenter import FIRST_SOURCES, OTHER_SOURCES
 from benchmarks.segmenter_clips import Clip, add_library_options, open_library
 from segmentation_model.cpu.segmenter import CpuSegmenter
 from segmentation_model.cpu.train import train
@@ -175,7 +175,7 @@ def main() -> None:
         parser.error("--splits must be at least 2")
     with tempfile.TemporaryDirectory(prefix="benchmark-") as name:
         library, seed = open_library(parser, options, Path(name)), options.seed
-        clips = library.takes(KEPT_APART, TAKES, seed) + library.takes(TUNED_ON, TAKES, seed + 1)
+        clips = library.takes(FIRST_SOURCES, TAKES, seed) + library.takes(OTHER_SOURCES, TAKES, seed + 1)
         splits = [Split.drawn(clips, seed + number) for number in range(options.splits)]
         for part, show in zip(PARTS, (print_rounds, print_weights, print_candidates), strict=True):
             if options.only in (None, part):

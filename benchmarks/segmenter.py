@@ -18,8 +18,8 @@ from benchmarks.segmenter_cost import print_memory, print_speed
 from segmentation_model.camera.moves import camera_moves
 from segmentation_model.cpu.segmenter import CpuSegmenter
 
-TUNED_ON = ("sam2_01_dog", "sam2_02_cups", "intel_bottle-detection", "intel_car-detection")
-KEPT_APART = ("sam2_04_coffee", "sam2_05_default_juggle", "mdn_flower")
+OTHER_SOURCES = ("sam2_01_dog", "sam2_02_cups", "intel_bottle-detection", "intel_car-detection")
+FIRST_SOURCES = ("sam2_04_coffee", "sam2_05_default_juggle", "mdn_flower")
 MODEL_LABELS = Path(__file__).with_name("segmenter_labels.jsonl")
 EVERY_US = 2 * SECOND
 PARTS = ("accuracy", "speed", "memory")
@@ -73,11 +73,11 @@ def labels_right(clips: Sequence[Clip], boundaries_us: Sequence[Sequence[int]]) 
 
 
 def print_accuracy(library: Library, methods: dict[str, Method], count: int, seed: int) -> None:
-    apart = library.takes(KEPT_APART, count, seed)
-    takes = {"Camera takes, sources kept apart": apart}
-    takes |= {f"– of {name}": [c for c in apart if Path(c.source).stem == name] for name in KEPT_APART}
-    takes["– read from proxies, as workers do"] = library.takes(KEPT_APART, count, seed, as_proxy=True)
-    takes["Camera takes, development sources, new seed"] = library.takes(TUNED_ON, count, seed + 1)
+    first = library.takes(FIRST_SOURCES, count, seed)
+    takes = {"Camera takes of three sources": first}
+    takes |= {f"– of {name}": [c for c in first if Path(c.source).stem == name] for name in FIRST_SOURCES}
+    takes["– read from proxies, as workers do"] = library.takes(FIRST_SOURCES, count, seed, as_proxy=True)
+    takes["Camera takes of four other sources"] = library.takes(OTHER_SOURCES, count, seed + 1)
     actions = {"Long takes, model-labelled": library.labelled(library.data / "long_takes", MODEL_LABELS)}
     print("| Boundary F1 at 0.5 s | Videos | Boundaries |", " | ".join(methods), "|")
     print("|---" * (3 + len(methods)) + "|")
@@ -98,8 +98,8 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS)
     add_library_options(parser)
     options = parser.parse_args()
-    if options.takes < len(TUNED_ON):
-        parser.error(f"--takes must be at least {len(TUNED_ON)}")
+    if options.takes < len(OTHER_SOURCES):
+        parser.error(f"--takes must be at least {len(OTHER_SOURCES)}")
     methods: dict[str, Method] = {"CPU segmenter": longtake, "A mark every 2 s": evenly}
     peers = {}
     if python := options.scenedetect:

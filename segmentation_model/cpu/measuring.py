@@ -74,7 +74,7 @@ def _outlines(grey: np.ndarray) -> np.ndarray:
     slants = abs(cv2.merge([across, down, (across + down) * 0.5**0.5, (across - down) * 0.5**0.5]))
     # The root keeps a few hard edges from outweighing all the soft ones.
     fine = np.sqrt(1 + patches(slants))
-    return cv2.resize(fine, (OUTLINE_CELLS, OUTLINE_CELLS), interpolation=cv2.INTER_AREA).ravel()
+    return np.ravel(cv2.resize(fine, (OUTLINE_CELLS, OUTLINE_CELLS), interpolation=cv2.INTER_AREA))
 
 
 def _between(moving: np.ndarray, looking: np.ndarray, gap_us: int) -> np.ndarray:
