@@ -6,10 +6,12 @@ import multiprocessing
 import random
 import tempfile
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from typing import TypeVar
 from uuid import UUID
 
 from benchmarks import scale
@@ -19,6 +21,7 @@ from benchmarks.midcourse import ADMIN, SLUG, Tables
 from benchmarks.scale import API, PAGE
 from tests.support.servers import Postgres
 
+T = TypeVar("T")
 COPIES = 10  # one video in so many is a near-duplicate of the one before it
 FILTERS = {"min_length": 3, "max_darkness": 0.9, "max_blur": 0.9, "min_motion": 0.01, "max_duplicate": 0.5}
 BASELINE = "The list of videos, for comparison"
@@ -98,7 +101,7 @@ def measure(count: int, runs: int) -> dict[str, tuple[float, float]]:
     }
 
 
-def on_database(name: str, count: int, runs: int) -> dict[str, tuple[float, float]]:
+def on_database(name: str, measure: Callable[..., T], *arguments: int) -> T:
     with ExitStack() as stack:
         variables = embedded(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="benchmark-pool-"))))
         if name == "PostgreSQL":
@@ -106,7 +109,7 @@ def on_database(name: str, count: int, runs: int) -> dict[str, tuple[float, floa
         run(variables, "migrate")
         spawn = multiprocessing.get_context("spawn")
         process = stack.enter_context(ProcessPoolExecutor(1, spawn, scale.enter, (variables,)))
-        return process.submit(measure, count, runs).result()
+        return process.submit(measure, *arguments).result()
 
 
 def main() -> None:
@@ -119,7 +122,7 @@ def main() -> None:
         parser.error("--videos and --runs must be at least 1")
     print("| Database | Step | Time | The server's CPU | Time, against the list |\n|" + " --- |" * 5)
     for name in [options.only] if options.only else ["SQLite", "PostgreSQL"]:
-        rows = on_database(name, options.videos, options.runs)
+        rows = on_database(name, measure, options.videos, options.runs)
         for row, (wall, cpu) in rows.items():
             ratio = wall / rows[BASELINE][0]
             print(
