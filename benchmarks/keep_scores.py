@@ -1,4 +1,4 @@
-"""What the learnt chance of being worth keeping costs with 70,000 videos in triage, once they are described."""
+"""What the learnt chance of being worth keeping costs with 70,000 videos, once they are described."""
 
 import argparse
 import time

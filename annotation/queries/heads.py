@@ -129,7 +129,7 @@ def standings(project: Project) -> list[HeadStanding]:
             source = (
                 "It goes by the wording."
                 if key in versions
-                else "Nothing is suggested, since its wording is not about a still picture."
+                else "Nothing is suggested, until learning shows that the pictures tell."
             )
         version, videos = versions.get(key, ""), len(head.learnt_from)
         found.append(HeadStanding(key, label, version, videos, source, head.outcome))

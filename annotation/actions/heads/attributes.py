@@ -12,7 +12,7 @@ from annotation.adapters.segmenters import siglip
 from annotation.core.heads.fitting import Head, chances, from_wording
 from annotation.core.heads.wording import answers_to, phrases_for
 from annotation.core.labels.label_sets import EVENTS
-from annotation.core.labels.questions import Asked
+from annotation.core.labels.questions import Asked, Form
 from annotation.models import Item, StoredHead
 from annotation.queries.heads import attribute_methods, attributes_of, held_out_too_late
 from annotation.queries.labels.label_queries import event_spans, scope_of, taxonomy
@@ -58,11 +58,9 @@ def heads_for(project_id: int, questions: Sequence[Asked]) -> list[StoredHead]:
     rows = StoredHead.objects.filter(project=project_id)
     known = set(rows.values_list("key", flat=True))
     if new := [question for question in questions if question.key not in known]:
-        made = [
-            StoredHead(project_id=project_id, key=key, number=int(bool(wording)), weights=wording, **fields)
-            for key, fields in worded(new).items()
-            for wording in [fields["wording"]]
-        ]
+        made = [StoredHead(project_id=project_id, key=key, **fields) for key, fields in worded(new).items()]
+        for head in made:
+            head.weights, head.number = head.wording, 1 if head.wording else 0
         with transaction.atomic():
             StoredHead.objects.bulk_create(made, ignore_conflicts=True)
     heads = {head.key: head for head in rows.filter(key__in=[question.key for question in questions])}
@@ -75,9 +73,8 @@ def worded(questions: Sequence[Asked]) -> dict[str, dict[str, Any]]:
     texts = sorted({text for groups in phrases.values() for group in groups or () for text in group})
     embedded = siglip.embed(texts) if texts else {}
 
-    def wording(groups: list[list[str]]) -> dict[str, Any]:
-        return from_wording([np.array([embedded[text] for text in group]) for group in groups]).to_json()
+    def wording(question: Asked) -> dict[str, Any] | None:
+        answers = [np.array([embedded[text] for text in group]) for group in phrases[question.key] or ()]
+        return from_wording(answers, question.form == Form.CHOICE).to_json() if answers else None
 
-    return {
-        key: {"phrases": groups, "wording": groups and wording(groups)} for key, groups in phrases.items()
-    }
+    return {one.key: {"phrases": phrases[one.key], "wording": wording(one)} for one in questions}

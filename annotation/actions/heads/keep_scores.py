@@ -61,7 +61,7 @@ def follow_head(project_id: int, on_progress: queueing.OnProgress) -> None:
 
 def _score(project_id: int, rows: Sequence[KeepScore]) -> None:
     in_use = keeping_heads(project_id).values_list("number", "weights").first()
-    head = Head.from_json(in_use[1]) if in_use else None
+    head = Head.from_json(in_use[1]) if in_use and in_use[1] else None
     for row in rows:
         row.number, row.trust, row.lean = None, 1, 0
         if in_use and head:

@@ -22,5 +22,5 @@ def packed(numbers: np.ndarray) -> bytes:
     return numbers.astype(STORED).tobytes()
 
 
-def unpacked(data: bytes) -> np.ndarray:
+def unpacked(data: bytes | memoryview) -> np.ndarray:
     return np.frombuffer(data, STORED).astype(np.float32)

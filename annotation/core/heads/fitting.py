@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from annotation.core.heads.descriptions import EMBEDDING, mean_direction
+from annotation.core.heads.descriptions import mean_direction
 
 FOLDS = 5
 # How far a weight may be expected to stray from zero. Each is tried, the most cautious first.
 SPREADS = (0.3, 1.0, 3.0, 10.0)
 TRUST_SPREAD, BIAS_SPREAD = 0.5, 2.0
+USUAL_YES = 0.2  # most events lack any one attribute, so a "yes" needs more evidence than a "no"
 SIGLIP_SCALE = 112.0  # by which SigLIP 2 itself multiplies a cosine
 
 
@@ -70,12 +71,11 @@ class Examples:
         return bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
-def from_wording(embeddings: Sequence[np.ndarray]) -> Head:
+def from_wording(embeddings: Sequence[np.ndarray], is_choice: bool = False) -> Head:
     """Takes the embeddings of each answer's phrases."""
     directions = SIGLIP_SCALE * np.array([mean_direction(phrases) for phrases in embeddings])
     weights = np.pad(directions - directions.mean(axis=0), [(0, 0), (0, 1)])
-    assert weights.shape[1] == EMBEDDING + 1
-    return Head(0.0, weights, np.zeros(len(weights)))
+    return Head(0.0, weights, np.zeros(len(weights)) if is_choice else np.log([1 - USUAL_YES, USUAL_YES]))
 
 
 def chances(scores: np.ndarray) -> np.ndarray:
