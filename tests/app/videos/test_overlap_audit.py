@@ -71,6 +71,7 @@ def test_videos_from_before_the_models_are_audited_and_only_the_copy_is_moved_an
     assert not Appearance.objects.filter(media=copy.media_id).exists()
 
 
+@pytest.mark.long
 def test_takes_of_one_still_room_keep_their_sides_and_the_export_lists_those_across_the_split(team, tmp_path):
     videos = [seen(final(team, 20, name=f"{n}.mp4"), acted(n), n == 0, restless=0.05) for n in range(3)]
     summary = exporting.export_to_folder(team.project, tmp_path / "out", partial=True)
@@ -83,6 +84,7 @@ def test_takes_of_one_still_room_keep_their_sides_and_the_export_lists_those_acr
     assert any("look alike across the split: 2" in warning for warning in summary["warnings"])
 
 
+@pytest.mark.long
 def test_an_export_audits_first_and_owns_up_to_what_it_could_not(team, tmp_path, monkeypatch):
     original = seen(final(team, 20, name="a.mp4"), TAKE, held_out=False)
     copy = seen(final(team, 20, name="b.mp4"), COPY, held_out=True)
