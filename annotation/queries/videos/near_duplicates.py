@@ -24,10 +24,17 @@ def family_of(media: Media) -> set[str]:
 
 
 def unaudited() -> QuerySet[Video]:
-    """The videos that the overlap audit has yet to see. A pool's video waits until it has been prepared."""
+    """The videos that the overlap audit has yet to see. A pool's video waits until it has been prepared.
+
+    An imported one waits until it has left its hidden project, which cannot be deleted once it has a job.
+    """
     done = Appearance.objects.filter(media=OuterRef("media"), pending=False)
     return Video.objects.filter(
-        ~Exists(done), hold="", media__has_proxy=True, media__fingerprint__pending=False
+        ~Exists(done),
+        hold="",
+        project__staging=False,
+        media__has_proxy=True,
+        media__fingerprint__pending=False,
     )
 
 

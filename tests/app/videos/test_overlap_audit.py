@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from annotation.actions.exports import exporting
+from annotation.actions.imports import staging
 from annotation.actions.videos import near_duplicates, overlap_audit, takedown
 from annotation.adapters.segmenters import footage
 from annotation.core.videos.near_duplicates import pack
@@ -101,3 +102,15 @@ def test_an_export_audits_first_and_owns_up_to_what_it_could_not(team, tmp_path,
     card = (tmp_path / "out/README.md").read_text()
     assert "DINOv2 searched 2 videos" in card
     assert "Not searched for cropped or mirrored copies: 1 video." in card
+
+
+def test_a_sweep_during_an_import_leaves_its_hidden_project_alone(team):
+    video = seen(team.video(), TAKE, held_out=False)
+    with staging.stage() as staged:
+        Video.objects.update(project=staged)
+        overlap_audit.sweep()
+        Video.objects.update(project=team.project)
+    overlap_audit.sweep()
+    assert list(Job.objects.filter(kind="overlap").values_list("project", "subject_id")) == [
+        (team.project.pk, video.pk)
+    ]
