@@ -66,11 +66,16 @@ def _fit_heads(project_id: int) -> None:
 
 
 def sweep() -> None:
-    """Ends the runs whose job has failed for good."""
+    """Ends the runs whose job has failed for good, and follows the pretrained models' being switched off."""
     for run in TrainingRun.objects.filter(ended_at=None).select_related("project"):
         job = Job.objects.filter(kind=Job.Kind.RETRAIN, subject_id=run.pk, state=Job.State.FAILED).first()
         if job and end(run, State.FAILED, job.error):
             segmenter_versions.tidy(run.project)
+    # The learnt chance corrects another segmenter's, and must not go on rejecting videos until the next run.
+    for project_id in () if settings.PRETRAINED else Project.objects.values_list("pk", flat=True):
+        if keeping_heads(project_id).exists():
+            with transaction.atomic():
+                queueing.resume(Job.Kind.LEARN, project_id, [project_id])
 
 
 def switch_to(actor: User | None, version: Segmenter) -> None:

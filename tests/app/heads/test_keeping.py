@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from annotation.actions.jobs import runner
-from annotation.actions.segmenters import prelabels, segmenter_versions
+from annotation.actions.segmenters import prelabels, retraining, segmenter_versions
 from annotation.actions.videos import takedown
 from annotation.models import Job, KeepScore, Media, PreviewScore, Segmentation, StoredHead, Video
 from annotation.queries.heads import judged_videos
@@ -84,7 +84,10 @@ def test_the_learnt_chance_orders_and_rejects_once_it_ranks_better(team, picture
     assert len(pictures.read) == 46
 
     settings.PRETRAINED = False
-    train(team)
+    retraining.sweep()
+    runner.run(Job.objects.get(kind=Job.Kind.LEARN, state="queued").pk)
+    retraining.sweep()
+    assert Job.objects.get(kind=Job.Kind.LEARN).state == "done"
     assert (triage_order(), rejected()) == (["wall", "door"], {})
 
 
