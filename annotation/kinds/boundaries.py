@@ -148,9 +148,12 @@ class Boundaries(Marking):
 
         Held-out videos get every answer, so that agreement can still be measured without this bias.
         """
-        if item.project.stop_early and 2 * item.answered > item.slots and not item.video.held_out:
+        if not item.project.stop_early or item.video.held_out:
+            return
+        people = self.most_people(item) if self.settles_early(item.video) else item.slots
+        if 2 * item.answered > people:
             rejections = sum(answer.verdict != Verdict.MULTI for answer in counted_answers(item))
-            if 2 * rejections > item.slots:
+            if 2 * rejections > people:
                 slots.resize(item.project_id, self.name, [item.pk], item.answered)
                 item.refresh_from_db(fields=["slots", "missing", "free", "state"])
 

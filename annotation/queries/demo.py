@@ -12,7 +12,7 @@ def awaiting_simulation(project_id: int) -> QuerySet[Item]:
     # Elsewhere in triage, their keep would take the clip off the visitor's screen.
     kinds = Q(kind__in=[Kind.BOUNDARIES, Kind.QUESTIONS]) | Q(kind=Kind.TRIAGE, video__media__held_out=True)
     scripted = Q(video__parent=None, video__name__in=names) | Q(video__parent__name__in=names)
-    answered = Assignment.objects.filter(
-        item=OuterRef("pk"), user__simulated=True, state=Assignment.State.SUBMITTED
-    )
-    return Item.objects.filter(kinds, scripted, ~Exists(answered), project=project_id)
+    answers = Assignment.objects.filter(item=OuterRef("pk"), state=Assignment.State.SUBMITTED)
+    simulated, human = (Exists(answers.filter(user__simulated=which)) for which in (True, False))
+    is_tied = Q(human, project__skip_settled=True, slots=3, missing=1)  # the second of them is asked last
+    return Item.objects.filter(kinds, scripted, ~simulated | is_tied, project=project_id)

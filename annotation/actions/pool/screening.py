@@ -14,10 +14,10 @@ from django.db.models import Q, QuerySet
 from annotation.actions import audit, long_writes
 from annotation.actions.jobs import queueing
 from annotation.actions.steering import ranks
-from annotation.actions.work import slots
+from annotation.actions.work import last_answers, slots
 from annotation.core.pool import filters
 from annotation.core.pool.filters import DUPLICATE, METADATA, MODEL, TITLES, Scopes
-from annotation.models import AuditEntry, Item, Kind, Project, Video
+from annotation.models import AuditEntry, Item, Kind, Video
 from annotation.queries.pool import filters as stored
 from annotation.queries.segmenters.chances import chances_of
 
@@ -156,9 +156,11 @@ def _write(project_id: int, videos: list[Video], before: Standing, after: Standi
     else:  # a freed video's work goes on only once it has its files again
         Item.objects.filter(pk__in=waiting, video__freed=False).update(state=Item.State.OPEN)
     if Screening.KEPT in (before.screening, after.screening):
-        people = 1 if after.screening == Screening.KEPT else Project.objects.get(pk=project_id).annotators
         marking = [pk for pk, kind in waiting.items() if kind == Kind.BOUNDARIES]
-        slots.resize(project_id, Kind.BOUNDARIES, marking, people)
+        if after.screening == Screening.KEPT:
+            slots.resize(project_id, Kind.BOUNDARIES, marking, 1)
+        else:
+            last_answers.fit(project_id, Kind.BOUNDARIES, marking)
     if after.filtered_by:
         entries = [audit.entry(None, "filtered", video, name=TITLES[after.filtered_by]) for video in videos]
     else:

@@ -8,8 +8,9 @@ would take them before anything is settled.
 from collections import defaultdict
 from collections.abc import Sequence
 
+from annotation.actions.jobs import queueing
 from annotation.actions.work import slots
-from annotation.models import Assignment, Item
+from annotation.models import Assignment, Item, Job
 
 
 def add_slot_if_needed(assignment: Assignment) -> None:
@@ -21,6 +22,8 @@ def add_slot_if_needed(assignment: Assignment) -> None:
         slots.resize(item.project_id, item.kind, [item.pk], wanted)
         item.refresh_from_db(fields=["slots", "missing", "free"])
         assignment.refresh_from_db(fields=["slot", "slots"])
+        if item.project.is_demo:
+            queueing.renew(Job.Kind.SIMULATE, item.project_id, item.pk, send=True)
 
 
 def fit(project_id: int, kind: str, item_ids: Sequence[int]) -> None:

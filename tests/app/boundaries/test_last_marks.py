@@ -13,6 +13,7 @@ from annotation.queries.statistics.agreement import study_of
 from tests.app.conftest import run_jobs
 from tests.app.labelling import accepted, take
 from tests.app.labels.test_asking_less import change, hold_out
+from tests.app.segmenters.test_model_first import places, rated, switch
 from tests.app.steering.test_reworks import void
 
 DELTA_US, DURATION_US = SECOND // 2, 20 * SECOND
@@ -120,3 +121,18 @@ def test_three_imported_answers_all_count(team):
     answers = [ImportedAnswer(video.pk, name, Verdict.MULTI, [50], [2 * SECOND], "a.llc") for name in "ABC"]
     assert enter(team.project, answers, None).outcomes == [AnswerOutcome.ADDED] * 3
     assert after_jobs(video).final.consensus.annotators == 3
+
+
+def test_stopping_early_takes_a_majority_of_everyone_and_not_of_those_asked_first(team):
+    change(team, annotators=5, skip_settled=True, stop_early=True)
+    video = team.video()
+    assert [mark(one, video)["complete"] for one in (team.ana, team.ben, team.cleo)] == [False, False, True]
+
+
+def test_the_model_keeps_a_video_for_one_person_and_gives_it_back_to_a_majority(team):
+    change(team, skip_settled=True)
+    videos = rated(team, "done", 0.9), rated(team, "good", 0.9)
+    accepted(switch(team, 0.3))
+    assert mark(team.ana, videos[0], 50)["complete"]
+    accepted(switch(team, None))
+    assert places()["good"] == 2
