@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from annotation.core.boundaries.answers import Verdict
 from annotation.core.errors import NotFound
+from annotation.core.suggestions.answers import each_of
 from annotation.formats.exports.card_facts import ReleaseFacts
 from annotation.formats.exports.mev import FinalVideo
 from annotation.models import (
@@ -190,7 +191,7 @@ def release_facts(project: Project) -> ReleaseFacts:
         credit=project.credit,
         made_on=timezone.now().date(),
         questions=questions_of(project.pk),
-        models=sorted(assisted.values_list("shown__model", flat=True).distinct()),
+        models=each_of(assisted.values_list("shown__model", flat=True).distinct()),
         simulated=project.memberships.filter(user__simulated=True).exists(),
         skipped_settled=changes.filter(detail__skip_settled=True).exists(),
         triage_losses=quality.page_of(project).data["finding"] if uses_triage(project.pk) else "",

@@ -13,12 +13,13 @@ from annotation.core.suggestions.earning import Ruling
 from annotation.core.suggestions.trials import Trial
 from annotation.core.suggestions.uptake import Uptake
 from annotation.models import Job, Project, Segmenter, TrackRecord
-from annotation.queries.jobs.job_list import room_for_moves
+from annotation.queries.jobs.job_list import UNFINISHED
 from annotation.queries.suggestions import samples, uptake
 from annotation.queries.suggestions.showing import rulings
 from annotation.queries.suggestions.track_records import InUse, is_due, kinds_in_use
 
-# A new version is run on this many held-out videos at a time, so that those which people wait for get turns.
+# A new version is run on this many held-out videos at a time. The next of them are queued only once these are
+# done, so that they take turns with the videos that people wait for.
 QUEUED_AT_ONCE = 25
 
 
@@ -36,9 +37,10 @@ def score(project_id: int, on_progress: queueing.OnProgress) -> None:
     records += _score_answers(version.project, questions, before)
     with transaction.atomic():
         stored = TrackRecord.objects.filter(project=project_id)
-        # An earlier endpoint's record stays, because what it suggested may still be waiting for people.
-        stored.filter(is_local=True).delete()
-        stored.filter(model__in={one.model for one in records}).delete()
+        # An earlier endpoint's record stays, because what it suggested may still be waiting for people. So
+        # does that of a local model which is switched off, or a hidden one would be shown on its return.
+        stored.filter(is_local=True, key__in=[one.key for one in records if one.is_local]).delete()
+        stored.filter(is_local=False, model__in={one.model for one in records}).delete()
         for record in records:
             record.project_id = project_id
         TrackRecord.objects.bulk_create(records)
@@ -46,7 +48,8 @@ def score(project_id: int, on_progress: queueing.OnProgress) -> None:
 
 def _score_boundaries(version: Segmenter, kind: InUse, before: Sequence[Ruling]) -> TrackRecord:
     pairs, awaited = samples.boundaries(version)
-    prelabels.queue(version, awaited[:QUEUED_AT_ONCE])
+    if not _any_under_way(Job.Kind.PRELABEL, version.traits.queue, awaited):
+        prelabels.queue(version, awaited[:QUEUED_AT_ONCE])
     [ruling] = earning.rivals(kind.key, kind.local, None, before)
     return _record(ruling, trials.of_boundaries(pairs), len(awaited), uptake.of_boundaries(version))
 
@@ -55,9 +58,11 @@ def _score_answers(project: Project, kinds: list[InUse], before: Sequence[Ruling
     videos = samples.answered_videos(project)
     # Read before the answers, so that a suggestion that is made meanwhile is in one or the other.
     items = samples.awaited_items(project, videos)
-    lacking = set(items.values_list("video", flat=True))
+    videos_of = dict(items.values_list("pk", "video"))
+    lacking = set(videos_of.values())
     answers, used = samples.answers(project, videos), uptake.of_answers(project)
-    suggestions.queue_some(Job.Kind.SUGGEST_LOCALLY, items, min(QUEUED_AT_ONCE, room_for_moves()))
+    if not _any_under_way(Job.Kind.SUGGEST_LOCALLY, Job.Queue.SEGMENT, list(videos_of)):
+        suggestions.queue_some(Job.Kind.SUGGEST_LOCALLY, items, QUEUED_AT_ONCE)
     for key, _, local, endpoint in kinds:
         rivals, records, waiting = earning.rivals(key, local, endpoint, before), [], False
         each = [answers.get((key, one.model), {}) for one in rivals]
@@ -70,6 +75,10 @@ def _score_answers(project: Project, kinds: list[InUse], before: Sequence[Ruling
             records[1].leads = led if waiting else earning.takes_lead(led, contest)
             records[1].contest = contest and asdict(contest)
         yield from records
+
+
+def _any_under_way(kind: str, queue: str, subjects: Sequence[int]) -> bool:
+    return Job.objects.filter(kind=kind, queue=queue, subject_id__in=subjects, state__in=UNFINISHED).exists()
 
 
 def _record(before: Ruling, trial: Trial | None, awaited: int, used: Uptake) -> TrackRecord:

@@ -70,6 +70,11 @@ def joined(models: Iterable[str]) -> str:
     return " and ".join(sorted(set(models)))
 
 
+def each_of(names: Iterable[str]) -> list[str]:
+    """The models in these names, any of which `joined` may have made."""
+    return sorted({model for name in names for model in name.split(" and ")})
+
+
 def chosen(
     offers: Sequence[SuggestedAnswers],
     asked: Sequence[Sequence[str]],

@@ -10,6 +10,8 @@ from annotation.actions.suggestions import scoring
 from annotation.core.segmenters import promotion
 from annotation.models import Answer, Job, LabelAnswer, Media, Suggestion, TrackRecord, Video
 from annotation.models.segmenters import CPU_NAME
+from annotation.queries import exports
+from annotation.queries.jobs import job_list
 from annotation.queries.labels.local_methods import GEOMETRY
 from annotation.queries.suggestions import track_records
 from tests.app.conftest import run_jobs
@@ -132,6 +134,8 @@ def test_each_question_gets_the_better_model_or_none_and_the_answer_records_just
     assert (shown["model"], "has_animal" in str(shown)) == ("stand-in", False)
     accepted(team.cleo.send(works[1], events=said))
     assert LabelAnswer.objects.latest("id").shown.content == shown["content"]
+    accepted(team.ben.send(works[0], events=said))
+    assert exports.release_facts(team.project).models == [GEOMETRY, "stand-in"]
 
 
 def test_work_for_which_everything_was_hidden_is_unassisted(team, hat):
@@ -201,3 +205,30 @@ def test_models_says_when_suggestions_are_switched_off(team):
     projects.change_settings(team.lead.member, suggest=False)
     assert {one["state"] for one in reported(team).values()} == {"off", "no-model"}
     assert len(accepted(team.lead.call("get", "suggestions/"))["summary"]) == 3
+
+
+def test_held_out_videos_take_turns_with_those_that_people_wait_for(team, hat, monkeypatch):
+    monkeypatch.setattr(scoring, "QUEUED_AT_ONCE", 3)
+    answered(team, ["static", "static"])
+    Suggestion.objects.all().delete(), Job.objects.all().delete()
+    for item in range(job_list.QUEUED_MOVES):  # waiting videos have taken all the room
+        team.project.jobs.create(kind="suggest-locally", subject_id=10**6 + item, queue="segment")
+    ours = Job.objects.filter(subject_id__lt=10**6, state="queued")
+
+    def queued_by_scoring():
+        scored(team)
+        return [ours.filter(kind=kind).count() for kind in ("prelabel", "suggest-locally")]
+
+    assert queued_by_scoring() == [3, 3]
+    first = [ours.filter(kind=kind).first().pk for kind in ("prelabel", "suggest-locally")]
+    ours.filter(pk__in=first).update(state="failed")
+    assert queued_by_scoring() == [2, 2]
+    ours.update(state="failed")
+    assert queued_by_scoring() == [3, 3]
+
+
+def test_a_hidden_attribute_stays_hidden_when_the_models_are_switched_off_and_on(team, settings):
+    team.project.track_records.create(key="has_animal", model="SigLIP 2 v1", status="hidden")
+    assert scored(team)["has_animal"]["state"] == "no-model"
+    settings.PRETRAINED = True
+    assert reported(team)["has_animal"]["state"] == "hidden"
