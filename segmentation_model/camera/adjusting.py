@@ -7,6 +7,7 @@ changes. Pan, tilt, x and y are in long sides, roll is in radians, zoom is a log
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import hypot, sqrt
 
 import numpy as np
 
@@ -21,12 +22,15 @@ WITNESSES = 100  # neighbouring tracks err alike, so all of them count as this m
 # A turn and sideways travel past a flat scene look alike, so two expectations share the picture's motion out.
 SIMPLICITY = 0.7  # how firmly a camera is expected not to turn as well
 DEPTH = 5.0  # how firmly a scene is expected not to be flat
+FIRMNESS = np.repeat([SIMPLICITY, DEPTH, 0], [4, 2, 1])
 USUAL_RELIEF = 0.3  # the standard deviation of inverse depth in a scene, over its mean
 NEAREST = 8  # nothing is nearer than an eighth of the scenery's usual depth
+SETTLED = 1  # a step that lowers the cost by less is the last
 NUDGE = 1e-6
 # Rows that nudge one number each for its derivative: a pose's seven, the lens's two, the depth, and none.
 NUDGES = NUDGE * np.eye(11)
-CROSS_PRODUCT = np.cross(np.eye(3), np.eye(3)[:, None]).reshape(3, 9)
+IDENTITY = np.eye(3)
+CROSS_PRODUCT = np.cross(IDENTITY, IDENTITY[:, None]).reshape(3, 9)
 
 
 @dataclass(frozen=True)
@@ -59,19 +63,20 @@ class Reading:
         """Lower is likelier. Past `slack` tolerances, it hardly matters by how much a point is missed."""
         squares = (self.errors / self.tolerance) ** 2
         misfit = WITNESSES * self.span.weights @ (squares / (1 + squares / slack**2))
-        lens = (((self.lens - USUAL_LENS) / LENS_SPREAD) ** 2).sum() / 2
-        firmness, slight = self.expectations
-        return float(misfit + lens + firmness @ np.log1p((self.poses[-1] / slight) ** 2))
+        return float(misfit + self._surprise)
 
     @cached_property
-    def expectations(self) -> tuple[np.ndarray, np.ndarray]:
-        """For each axis, how firmly its move is expected to be slight, and how much is slight."""
+    def slight(self) -> np.ndarray:
+        """For each axis, the size of move that is expected with FIRMNESS."""
         mean = self.trust @ self.nearness + 1e-9
-        relief = np.sqrt(self.trust @ (self.nearness - mean) ** 2) / mean
-        travel = np.linalg.norm(self.poses[-1, X:]) * relief / USUAL_RELIEF + 0.1 * PIXEL
-        return np.repeat([SIMPLICITY, DEPTH, 0], [4, 2, 1]), np.repeat(
-            [0.05 * self.span.flow + PIXEL, travel], [4, 3]
-        )
+        relief = sqrt(self.trust @ (self.nearness - mean) ** 2) / mean
+        travel = hypot(*self.poses[-1, X:]) * relief / USUAL_RELIEF + 0.1 * PIXEL
+        return np.array([0.05 * self.span.flow + PIXEL] * 4 + [travel] * 3)
+
+    @cached_property
+    def _surprise(self) -> float:
+        lens = (self.lens - USUAL_LENS) / LENS_SPREAD
+        return float(lens @ lens / 2 + FIRMNESS @ np.log1p((self.poses[-1] / self.slight) ** 2))
 
 
 def rotations(poses: np.ndarray, width: np.ndarray | float) -> np.ndarray:
@@ -80,7 +85,7 @@ def rotations(poses: np.ndarray, width: np.ndarray | float) -> np.ndarray:
     angles[..., :2] *= width
     size = np.sqrt((angles**2).sum(axis=-1))[..., None, None] + 1e-12
     cross = (angles @ CROSS_PRODUCT).reshape(*angles.shape, 3) / size
-    return np.asarray(np.eye(3) + np.sin(size) * cross + (1 - np.cos(size)) * (cross @ cross))
+    return np.asarray(IDENTITY + np.sin(size) * cross + (1 - np.cos(size)) * (cross @ cross))
 
 
 def adjusted(reading: Reading, axes: list[int], slacks: Sequence[float]) -> Reading:
@@ -88,34 +93,35 @@ def adjusted(reading: Reading, axes: list[int], slacks: Sequence[float]) -> Read
     damping = 1e-4
     for slack in slacks:
         trial = _step(reading, axes, slack, damping)
-        if trial.cost(slack) <= reading.cost(slack):
-            reading, damping = trial, damping / 5
-        else:
-            damping *= 30
+        gain = reading.cost(slack) - trial.cost(slack)
+        reading, damping = (trial, damping / 5) if gain >= 0 else (reading, damping * 30)
+        if slack == 1 and 0 <= gain < SETTLED:
+            break
     return reading
 
 
 def with_depths(reading: Reading) -> Reading:
-    """Gives each point the depth that suits these poses best."""
-    for _ in range(2):
-        nearness = reading.nearness + np.array([[0], [NUDGE]])
-        misses, nudged = _misses(reading.span, reading.poses[None], reading.lens[None], nearness)
-        slopes = (nudged - misses) / NUDGE
-        change = (slopes.conj() * misses).real.sum(axis=0) / ((abs(slopes) ** 2).sum(axis=0) + 1e-9)
-        reading = replace(reading, nearness=np.clip(reading.nearness - change, 0, NEAREST))
-    return reading
+    """Gives each point the depth that suits these poses, to first order."""
+    nearness = reading.nearness + np.array([[0], [NUDGE]])
+    misses, nudged = _misses(reading.span, reading.poses[None], reading.lens[None], nearness)
+    slopes = (nudged - misses) / NUDGE
+    change = (slopes.conj() * misses).real.sum(axis=0) / ((abs(slopes) ** 2).sum(axis=0) + 1e-9)
+    return replace(reading, nearness=np.clip(reading.nearness - change, 0, NEAREST))
 
 
 def _misses(span: Span, poses: np.ndarray, lenses: np.ndarray, nearness: np.ndarray) -> np.ndarray:
     """`Reading.misses` for several readings at once."""
     width, bend = lenses[:, 0, None, None], lenses[:, 1, None, None]
     start = span.start * (1 + bend * abs(span.start) ** 2)
-    near, pose = nearness[:, None], poses[..., None]
-    right, down = width * (start.real - near * pose[:, :, X]), width * (start.imag - near * pose[:, :, Y])
-    rays = np.stack([right, down, 1 - near * pose[:, :, Z]], axis=2)
-    turns = rotations(poses, width)
-    seen = turns.swapaxes(2, 3) @ rays
-    scale = np.exp(pose[:, :, ZOOM]) / (width * np.maximum(seen[:, :, 2], 0.05))
+    # Each point is its place in the first view and its nearness, and one matrix takes that into another view.
+    points = np.empty((max(len(lenses), len(nearness)), 1, 4, len(span.start)))
+    points[:, :, 0], points[:, :, 1] = (width * start).real, (width * start).imag
+    points[:, :, 2], points[:, 0, 3] = 1, nearness
+    places = poses[..., X:].copy()
+    places[..., :2] *= width
+    back = rotations(poses, width).swapaxes(2, 3)
+    seen = np.concatenate([back, -back @ places[..., None]], axis=3) @ points
+    scale = np.exp(poses[..., ZOOM, None]) / (width * np.maximum(seen[:, :, 2], 0.05))
     stretch = 1 + bend * abs(span.places) ** 2
     return np.asarray((seen[:, :, 0] + 1j * seen[:, :, 1]) * (scale / stretch) - span.places)
 
@@ -138,8 +144,8 @@ def _step(reading: Reading, axes: list[int], slack: float, damping: float) -> Re
     flat = jacobian.view(float).reshape(len(jacobian), -1)
     hessian, gradient = flat @ flat.T, flat @ misses.view(float).ravel()
 
-    stiffness, (firmness, slight) = np.zeros(len(jacobian)), reading.expectations
-    stiffness[-3 - count : -3] = (2 * firmness / (slight**2 + reading.poses[-1] ** 2))[axes]
+    stiffness = np.zeros(len(jacobian))
+    stiffness[-3 - count : -3] = (2 * FIRMNESS / (reading.slight**2 + reading.poses[-1] ** 2))[axes]
     stiffness[-3:-1] = 1 / LENS_SPREAD**2
     gradient[:-1] += stiffness[:-1] * np.append(reading.poses[:, axes], reading.lens - USUAL_LENS)
     hessian += np.diag(stiffness + damping * hessian.diagonal() + 1e-9)

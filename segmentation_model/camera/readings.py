@@ -20,6 +20,7 @@ from segmentation_model.camera.spans import PIXEL, Span, quantile
 GUESSES = 100
 STILL_FAVOUR = 2.0  # a subject is never perfectly still on screen, so points that are must be scenery
 GROUND_FAVOUR = 8  # in the units of a reading's cost
+HOPELESS = 20  # a start that costs this much more than the best one is given up
 MIDDLE = 0.6  # a little nearer than the median track, since near points are the first to be lost
 
 
@@ -70,9 +71,11 @@ def travelling(turn: Reading) -> Reading:
     ones, tolerance = np.ones(len(span.start)), tolerance_for(span.flow)
     starts = (Reading(last, np.array([pose]), USUAL_LENS, ones, tolerance) for pose in _starts(turn))
     tried = sorted((adjusted(with_depths(start), TRAVELLING, [10, 4]) for start in starts), key=_doubt)
-    best = min((adjusted(reading, TRAVELLING, [4, 2, 1]) for reading in tried[:2]), key=_doubt)
-    best = replace(best, span=span, poses=_on_the_way(span, best))
-    return _in_scene_depths(adjusted(best, TRAVELLING, [3, 2, 1, 1]))
+    hopeful = [reading for reading in tried[:2] if _doubt(reading) < _doubt(tried[0]) + HOPELESS]
+    best = min((adjusted(reading, TRAVELLING, [4, 2, 1]) for reading in hopeful), key=_doubt)
+    if len(span.places) > 1:
+        best = adjusted(replace(best, span=span, poses=_on_the_way(span, best)), TRAVELLING, [3, 2])
+    return _in_scene_depths(adjusted(best, TRAVELLING, [1, 1]))
 
 
 def _starts(turn: Reading) -> Iterator[list[float]]:
@@ -113,8 +116,6 @@ def _grounded(reading: Reading) -> float:
 
 def _on_the_way(span: Span, last: Reading) -> np.ndarray:
     """The pose in each view, from the points that the last view's reading explains."""
-    if len(span.places) == 1:
-        return last.poses
     steps = span.places - span.start
     shares = (steps * steps[-1].conj()).real @ last.trust / (abs(steps[-1]) ** 2 @ last.trust + 1e-12)
     guess = replace(

@@ -1,6 +1,6 @@
 """Long tracks of corners, spread evenly over the picture. They are measured once for each video."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 
 import cv2
@@ -8,9 +8,9 @@ import numpy as np
 
 from segmentation_model.camera import NAME
 from segmentation_model.camera.following import MARGIN_PX, Picture, follow
-from segmentation_model.feature_files import Features, cached
-from segmentation_model.interface import Footage, OnProgress
-from segmentation_model.sampling import picture_size, sample, sample_count
+from segmentation_model.feature_files import Features
+from segmentation_model.interface import Footage
+from segmentation_model.sampling import Sampling, picture_size, sample_count
 
 RATE = 5  # rows a second. A picture halfway between two rows helps where the motion is fast.
 LONG_SIDE_PX, SHORTEST_SIDE_PX = 480, 48
@@ -29,17 +29,20 @@ ROW = np.dtype(
 )
 
 
-def tracks_of(footage: Footage, on_progress: OnProgress = lambda share: None) -> Features:
+def file_of(footage: Footage) -> Features:
     """Row k describes the picture at k / RATE seconds, or the last picture if that is past the end."""
-    count = sample_count(footage.frames, 2 * RATE) // 2 + 1
-    return cached(Features(footage.cache / NAME, ROW, count), lambda: _rows(footage), on_progress)
+    return Features(footage.cache / NAME, ROW, sample_count(footage.frames, 2 * RATE) // 2 + 1)
 
 
-def _rows(footage: Footage) -> Iterator[np.ndarray]:
+def sampling_of(footage: Footage) -> Sampling:
     sides = picture_size(footage)
     width, height = (max(round(side / max(sides) * LONG_SIDE_PX), SHORTEST_SIDE_PX) for side in sides)
-    with closing(sample(footage, 2 * RATE, (width, height))) as pictures:
-        greys = (Picture(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)) for picture in pictures)
+    return Sampling(2 * RATE, (width, height), grey=True)
+
+
+def measure(pictures: Generator[np.ndarray]) -> Iterator[np.ndarray]:
+    with closing(pictures):
+        greys = map(Picture, pictures)
         tracker = _Tracker(next(greys))
         yield tracker.row()
         for halfway in greys:

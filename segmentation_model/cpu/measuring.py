@@ -1,6 +1,6 @@
 """The few numbers that are kept of each picture. Lengths are in long sides of the picture."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import repeat
 
@@ -11,7 +11,7 @@ from annotation.core.time import SECOND, FrameTable
 from segmentation_model.cpu.sweeps import patches, swept
 from segmentation_model.cpu.tracking import CELL_PX, Move, Tracker
 from segmentation_model.interface import Footage
-from segmentation_model.sampling import picture_size, sample
+from segmentation_model.sampling import Picture, Sampling, picture_size
 
 RATE = 8
 LONG_SIDE_PX, SHORTEST_SIDE_PX = 18 * CELL_PX, 4 * CELL_PX
@@ -38,11 +38,11 @@ ROW = np.dtype(
 )
 
 
-def measure(footage: Footage) -> Iterator[np.ndarray]:
-    """One ROW for each 1 / RATE seconds."""
+def measure(footage: Footage, pictures: Generator[Picture]) -> Iterator[np.ndarray]:
+    """One ROW for each 1 / RATE seconds, from the pictures of `sampling_of`."""
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     flow.setFinestScale(1)
-    with closing(sample(footage, RATE, _working_size(footage))) as pictures:
+    with closing(pictures):
         before, held = _look(next(pictures))
         tracker, before_us = Tracker(before), 0
         waiting = 1  # rows of the frame on screen, whose motion is known only once the next frame is
@@ -129,7 +129,7 @@ def _shown_since_us(frames: FrameTable, time_us: int) -> int:
     return frames.start_us(nearest - (frames.start_us(nearest) > time_us))
 
 
-def _working_size(footage: Footage) -> tuple[int, int]:
+def sampling_of(footage: Footage) -> Sampling:
     sides = picture_size(footage)
     width, height = (round(side / max(sides) * LONG_SIDE_PX / CELL_PX) * CELL_PX for side in sides)
-    return max(width, SHORTEST_SIDE_PX), max(height, SHORTEST_SIDE_PX)
+    return Sampling(RATE, (max(width, SHORTEST_SIDE_PX), max(height, SHORTEST_SIDE_PX)))

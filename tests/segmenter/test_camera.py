@@ -9,8 +9,9 @@ from annotation.adapters.segmenters import prepare_input
 from annotation.core.labels.camera import MOVES, STATIC, checked_moves
 from annotation.core.labels.camera_evidence import MOST_POSES, CameraEvidence, Pose
 from annotation.core.time import SECOND
+from segmentation_model.camera.measurements import measurements_of
 from segmentation_model.camera.motions import Motion
-from segmentation_model.camera.moves import camera_moves, measurements_of
+from segmentation_model.camera.moves import camera_moves
 from segmentation_model.camera.naming import evidence_from
 from segmentation_model.camera.paths import joined
 from segmentation_model.camera.tracks import RATE

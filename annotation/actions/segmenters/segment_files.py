@@ -13,7 +13,8 @@ from annotation.core.text import printable
 from annotation.core.time import SECOND
 from annotation.models import Project, Segmenter
 from segmentation_model import catalogue
-from segmentation_model.camera.moves import camera_moves, measurements_of
+from segmentation_model.camera.measurements import measurements_of
+from segmentation_model.camera.moves import camera_moves
 from segmentation_model.cpu.changes import snap
 
 DECODING_SHARE = 0.8
