@@ -17,6 +17,7 @@ from annotation.core.labels.camera import STATIC
 from annotation.core.labels.camera_evidence import CameraEvidence
 from annotation.core.statistics.agreement.pooling import wilson
 from benchmarks.segmenter_clips import prepared
+from segmentation_model.camera.measurements import measurements_of
 from segmentation_model.camera.moves import camera_moves
 
 Moves = frozenset[str]  # empty for a static camera
@@ -59,7 +60,9 @@ def results_of(labels: Path, work: Path) -> Iterator[Result]:
     for row in map(json.loads, labels.read_text().splitlines()):
         # A video with boundaries lists one move for each event, and is scored by benchmarks.segmenter.
         if "camera" in row and not row.get("boundaries"):
-            footage = prepared(labels.parent / row["video"], work / "read" / source / row["video"])
+            footage = prepared(
+                labels.parent / row["video"], work / "read" / source / row["video"], measure=measurements_of
+            )
             true, uncertain = frozenset(row["camera"]) - {STATIC}, frozenset(row.get("uncertain", ()))
             yield Result(source, row["video"], true, uncertain, camera_moves(footage, [])[0])
 

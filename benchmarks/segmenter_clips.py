@@ -14,6 +14,7 @@ from annotation.adapters.ffmpeg import probe, proxy
 from annotation.adapters.segmenters import prepare_input
 from annotation.core.boundaries.scores import Pair
 from annotation.core.time import SECOND, FrameTable
+from segmentation_model.cpu.features import features_of
 from segmentation_model.interface import Footage, LoadedModel
 
 
@@ -63,7 +64,9 @@ def labelled(folder: Path, labels: Path, work: Path, as_proxy: bool = False) -> 
     return clips
 
 
-def prepared(video: Path, folder: Path, as_proxy: bool = False) -> Footage:
+def prepared(
+    video: Path, folder: Path, as_proxy: bool = False, measure: prepare_input.Measure = features_of
+) -> Footage:
     """As `longtake segment` reads it, or as a worker does."""
     table = folder / "frames"
     if not table.exists():
@@ -74,7 +77,7 @@ def prepared(video: Path, folder: Path, as_proxy: bool = False) -> Footage:
             probed = probe.read_source(folder, "original")
             frames = proxy.make_rendition(probed, lambda share: None).frames
         else:
-            frames = prepare_input.measured(video, folder, lambda share: None).frames
+            frames = prepare_input.measured(video, folder, lambda share: None, measure).frames
         table.write_bytes(frames.pack())
     path = folder / proxy.PROXY if (folder / proxy.PROXY).exists() else folder / prepare_input.OFFERED
     return Footage(path, FrameTable.unpack(table.read_bytes()), folder)

@@ -17,6 +17,8 @@ from uuid import uuid4
 from annotation.core.time import SECOND, FrameTable
 from benchmarks.segmenter_clips import Library, add_library_options, open_library, prepared
 from segmentation_model import catalogue
+from segmentation_model.camera.measurements import measurements_of
+from segmentation_model.camera.moves import camera_moves
 from segmentation_model.cpu.changes import change_curve
 from segmentation_model.interface import Footage, Spec
 
@@ -43,6 +45,15 @@ def joined(library: Library, target: Path, size: str) -> Path:
     return target
 
 
+def hand_held(library: Library, target: Path, seconds: int) -> Path:
+    """The costliest kind of video, since its camera travels throughout and its tracks are short."""
+    clips = sorted((library.data / "camera" / "tum_xyz").glob("*.mp4")) * 3
+    inputs = [part for clip in clips for part in ("-i", clip)]
+    graph = f"concat=n={len(clips)},fps={FPS},scale=854:480,setsar=1"
+    ffmpeg(*inputs, "-filter_complex", graph, "-frames:v", seconds * FPS, "-pix_fmt", "yuv420p", target)
+    return target
+
+
 def uncached(video: Path, seconds: int) -> Footage:
     lengths_us = ((n + 1) * SECOND // FPS - n * SECOND // FPS for n in range(seconds * FPS))
     return Footage(video, FrameTable(lengths_us), video.with_name(uuid4().hex))
@@ -56,10 +67,20 @@ def print_speed(
     segment(uncached(video, 1))  # a worker keeps its model loaded
     proxy, other = prepared(video, scratch / "proxy", as_proxy=True).path, scratch / "480p.mkv"
     ffmpeg("-i", video, "-c", "copy", other)
+    shaky = hand_held(library, scratch / "hand-held.mp4", seconds)
+
+    def with_moves(footage: Footage) -> None:
+        camera_moves(footage, list(map(footage.frames.start_us, segment(footage).frames)))
+
+    def from_file(video: Path) -> None:
+        with_moves(prepared(video, scratch / uuid4().hex, measure=measurements_of))
+
     rows = {
-        "A worker, from the proxy": lambda video: segment(uncached(proxy, seconds)),
-        "`longtake segment`, a plain MP4": lambda video: segment(prepared(video, scratch / uuid4().hex)),
-        "`longtake segment`, any other file": lambda video: segment(prepared(other, scratch / uuid4().hex)),
+        "A worker, from the proxy: boundaries": lambda video: segment(uncached(proxy, seconds)),
+        "– and then camera moves": lambda video: with_moves(uncached(proxy, seconds)),
+        "`longtake segment`, with camera moves: a plain MP4": from_file,
+        "– any other file": lambda video: from_file(other),
+        "– a plain MP4 from a fast hand-held camera": lambda video: from_file(shaky),
         "ffmpeg, only decoding": lambda video: ffmpeg("-i", video, "-f", "null", "-"),
         **peers,
     }
@@ -81,7 +102,8 @@ def print_speed(
 def peaks_mib(spec: Spec, video: Path, seconds: int) -> list[float]:
     """Of this process, and of ffmpeg."""
     footage = uncached(video, seconds)
-    catalogue.load(spec).segment(footage)
+    found = catalogue.load(spec).segment(footage)
+    camera_moves(footage, list(map(footage.frames.start_us, found.frames)))
     change_curve(footage)
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return [

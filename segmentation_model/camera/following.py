@@ -11,7 +11,7 @@ MARGIN_PX = 5
 RETURN_PX = 0.5  # a point that is followed back must return this near to its start
 UNLIKE = 0.7  # how much a patch may change on its way, as a share of its contrast
 FAST_PX = 12
-MOST = 0.7
+MOST = 0.6
 FEWEST_POINTS = 8
 
 Found = tuple[np.ndarray, np.ndarray]  # where each point arrives, and whether it was found there
@@ -38,7 +38,7 @@ def follow(
     end, found = start.copy(), np.zeros(len(start), bool)
     if len(start) and np.median(np.hypot(*guesses.T)) < FAST_PX:
         end, found = _checked(before, after, start, guesses, levels=2)
-    if found.sum() < MOST * len(start):
+    if found.sum() < len(start) / 2:
         end[~found], found[~found] = _by_way_of(before, halfway, after, start[~found], guesses[~found])
     return end, found
 
@@ -93,7 +93,7 @@ def _flow(
         guessed.astype(np.float32),
         winSize=WINDOW,
         maxLevel=levels,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.02),
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         minEigThreshold=2e-5,
     )

@@ -37,11 +37,12 @@ class Motion:
 
 
 def motions_in(spans: Sequence[Span], features: Features) -> Iterator[Motion]:
-    rivals = {index: rivals_in(span) for index, span in enumerate(spans) if len(span.start) >= FEWEST_POINTS}
+    tracked = [span for span in spans if len(span.start) >= FEWEST_POINTS]
+    rivals = {one.turn.span.first: one for one in rivals_in(tracked)}
     travel = chance_of_travel(list(rivals.values()))
-    for index, span in enumerate(spans):
+    for span in spans:
         every, clear = _picture_poses(span, features)
-        if index in rivals and (motion := _from_tracks(rivals[index], travel, every)):
+        if span.first in rivals and (motion := _from_tracks(rivals[span.first], travel, every)):
             yield motion
             continue
         flow = flow_of(clear)

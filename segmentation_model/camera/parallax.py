@@ -1,13 +1,13 @@
 """Whether the camera travelled: near things slid past far ones, rigidly, and not only where a subject is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from segmentation_model.camera.adjusting import Reading, X
-from segmentation_model.camera.readings import flow_of, tolerance_for, travelling, turning
+from segmentation_model.camera.readings import WIDTHS, flow_of, tolerance_for, travelling, turning
 from segmentation_model.camera.spans import PIXEL, Span, quantile
 
 SUBJECT_WIDTH = 0.4  # of the picture
@@ -16,7 +16,7 @@ SOME = 0.1  # the share of the scenery that must show parallax
 SOME_IF_STILL = 0.5  # where the rest stands still, what moves is far more often traffic or water
 FLAT = 0.3  # depths that differ by less than this share may be no more than a lens's errors
 ONE_LAYER = 0.75
-ENOUGH = 0.15  # the evidence at which travel is as likely as not
+ENOUGH = 0.17  # the evidence at which travel is as likely as not
 
 
 @dataclass(frozen=True)
@@ -28,13 +28,21 @@ class Rivals:
     evidence: float = 0  # for travel, from 0 to 1
 
 
-def rivals_in(span: Span) -> Rivals:
+def rivals_in(spans: Iterable[Span]) -> Iterator[Rivals]:
+    widths: Sequence[float] = WIDTHS
+    for span in spans:
+        yield (rivals := _rivals(span, widths))
+        if rivals.travel:  # the next search starts from the lens that this one found, if it convinced
+            widths = [rivals.travel.lens[0] if rivals.evidence > ENOUGH else widths[0]]
+
+
+def _rivals(span: Span, widths: Sequence[float]) -> Rivals:
     turn = turning(span)
     missed, flow = turn.errors, flow_of(turn.poses)
     some = SOME_IF_STILL if flow < PIXEL else SOME
     if _shares(span, missed > tolerance_for(flow), missed >= 0).min() < some / 2:
         return Rivals(turn)
-    travel = travelling(turn)
+    travel = travelling(turn, widths)
     errors = travel.errors
     fits = errors < tolerance_for(span.flow)
     # Scenery is rigid to within the tracks' own noise, which a person, an animal or a tree never is.

@@ -1,6 +1,6 @@
 """The two readings of a span: a camera that stays in its place, and one that travels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import cv2
@@ -20,6 +20,7 @@ from segmentation_model.camera.spans import PIXEL, Span, quantile
 GUESSES = 100
 STILL_FAVOUR = 2.0  # a subject is never perfectly still on screen, so points that are must be scenery
 GROUND_FAVOUR = 8  # in the units of a reading's cost
+WIDTHS = USUAL_LENS[0], 1.9  # the lenses to start from, while nothing is known of the true one
 HOPELESS = 20  # a start that costs this much more than the best one is given up
 MIDDLE = 0.6  # a little nearer than the median track, since near points are the first to be lost
 
@@ -39,7 +40,7 @@ def turning(span: Span) -> Reading:
     poses = np.zeros((len(scale), 7))
     poses[:, TURNING] = np.column_stack([-shift.real, shift.imag, -turn.imag, turn.real])
     start = Reading(span, poses, USUAL_LENS, np.ones(len(span.start)), tolerance_for(flow_of(poses)))
-    return adjusted(start, TURNING, [4, 2, 1, 1])
+    return adjusted(start, TURNING, [3, 1, 1])
 
 
 def flow_of(poses: np.ndarray) -> float:
@@ -64,21 +65,25 @@ def _agreement(span: Span) -> np.ndarray:
     return np.asarray(votes[backing.argmax()])
 
 
-def travelling(turn: Reading) -> Reading:
+def travelling(turn: Reading, widths: Sequence[float] = WIDTHS) -> Reading:
     """The likeliest rigid motion. It has local optima, so the last view is fitted from several starts."""
     span = turn.span
     last = replace(span, places=span.places[-1:])
     ones, tolerance = np.ones(len(span.start)), tolerance_for(span.flow)
-    starts = (Reading(last, np.array([pose]), USUAL_LENS, ones, tolerance) for pose in _starts(turn))
+    starts = (
+        Reading(last, np.array([pose]), np.array([width, 0]), ones, tolerance)
+        for width in widths
+        for pose in _starts(turn, width)
+    )
     tried = sorted((adjusted(with_depths(start), TRAVELLING, [10, 4]) for start in starts), key=_doubt)
     hopeful = [reading for reading in tried[:2] if _doubt(reading) < _doubt(tried[0]) + HOPELESS]
     best = min((adjusted(reading, TRAVELLING, [4, 2, 1]) for reading in hopeful), key=_doubt)
     if len(span.places) > 1:
-        best = adjusted(replace(best, span=span, poses=_on_the_way(span, best)), TRAVELLING, [3, 2])
+        best = adjusted(replace(best, span=span, poses=_on_the_way(span, best)), TRAVELLING, [5, 2])
     return _in_scene_depths(adjusted(best, TRAVELLING, [1, 1]))
 
 
-def _starts(turn: Reading) -> Iterator[list[float]]:
+def _starts(turn: Reading, width: float) -> Iterator[list[float]]:
     pan, tilt, roll, zoom = turn.poses[-1, TURNING]
     forward, span = 1 - np.exp(-zoom), turn.span
     yield [0, 0, roll, 0, pan, -tilt, forward]
@@ -90,13 +95,12 @@ def _starts(turn: Reading) -> Iterator[list[float]]:
     for side in 2 * size * along / abs(along) * np.array([1, -1]):
         yield [pan - side.real, tilt + side.imag, roll, 0, side.real, side.imag, forward]
 
-    width = USUAL_LENS[0]
     start, end = (np.column_stack([z.real, z.imag]) * width for z in (span.start, span.places[-1]))
     reach = tolerance_for(span.flow) * width
     essential, fits = cv2.findEssentialMat(start, end, np.eye(3), cv2.USAC_FAST, 0.99, reach, 200)
     if essential is not None and essential.shape == (3, 3):
         matrix, shift = cv2.recoverPose(essential, start, end, np.eye(3), distanceThresh=1e4, mask=fits)[1:3]
-        tilt, pan, roll = cv2.Rodrigues(matrix.T)[0].ravel()
+        tilt, pan, roll = cv2.Rodrigues(matrix.T)[0].ravel().tolist()
         right, down, forward = -matrix.T @ shift.ravel() * (span.flow + PIXEL)
         yield [pan / width, tilt / width, roll, 0, right / width, down / width, forward]
 
@@ -121,7 +125,7 @@ def _on_the_way(span: Span, last: Reading) -> np.ndarray:
     guess = replace(
         last, span=replace(span, weights=last.trust), poses=np.clip(shares, -1, 2)[:, None] * last.poses
     )
-    return adjusted(guess, TRAVELLING, [100, 8]).poses
+    return adjusted(guess, TRAVELLING, [30]).poses
 
 
 def _in_scene_depths(reading: Reading) -> Reading:

@@ -13,6 +13,7 @@ PIXEL = 1 / LONG_SIDE_PX
 LONGEST = 3 * RATE  # steps. Tracks drift, and few outlast a passer-by.
 FARTHEST = 0.2  # how far the points may move, in long sides
 KEPT = 0.6  # the share of the tracks that must last
+FEW = 40  # and their least number
 MOST_VIEWS = 4
 CENTRE_WEIGHT = 0.4
 REGIONS = 5  # along each side
@@ -67,7 +68,7 @@ def spans_of(tracks: Features, first: int, last: int) -> Iterator[Span]:
 
 def _longest(places: np.ndarray, lasting: np.ndarray, clarity: np.ndarray) -> int:
     for step, alive in enumerate(lasting[1:], 2):
-        too_few = clarity[alive].sum() <= KEPT * clarity[lasting[0]].sum()
+        too_few = alive.sum() < FEW or clarity[alive].sum() < KEPT * clarity[lasting[0]].sum()
         if too_few or np.median(abs(places[step] - places[0])[alive]) > FARTHEST:
             return step - 1
     return len(lasting)

@@ -7,17 +7,18 @@ import cv2
 import numpy as np
 
 from segmentation_model.camera import NAME
-from segmentation_model.camera.following import MARGIN_PX, Picture, follow
+from segmentation_model.camera.following import Picture, follow
 from segmentation_model.feature_files import Features
 from segmentation_model.interface import Footage
 from segmentation_model.sampling import Sampling, picture_size, sample_count
 
 RATE = 5  # rows a second. A picture halfway between two rows helps where the motion is fast.
 LONG_SIDE_PX, SHORTEST_SIDE_PX = 480, 48
-CELLS, SLOTS = 260, 320
+CELLS, SLOTS = 210, 256
 STEPS_A_PIXEL = 64
+MARGIN = 3  # at half the size
 FAINTEST_CORNER = 4e-5
-CLEAR_CORNER = 4e-4  # counts for half. Faint ones are often the codec's blocks, which never move.
+CLEAR_CORNER = 5e-4  # counts for half. Faint ones are often the codec's blocks, which never move.
 
 ROW = np.dtype(
     [
@@ -54,7 +55,7 @@ class _Tracker:
     def __init__(self, first: Picture) -> None:
         self._picture = first
         self._size = np.array(first.grey.shape[::-1])
-        self._cell_px = round((first.grey.size / CELLS) ** 0.5)
+        self._cell_px = 2 * round((first.grey.size / CELLS) ** 0.5 / 2)
         self._places = np.zeros((SLOTS, 2), np.float32)
         self._steps = np.zeros((SLOTS, 2), np.float32)  # from the row before
         self._clarity = np.zeros(SLOTS, np.uint8)
@@ -83,16 +84,16 @@ class _Tracker:
 
     def _replenish(self) -> None:
         """Gives each empty cell its best corner, so that a patterned shirt counts only by its area."""
-        cell, self._lost = self._cell_px, 0
-        columns, rows = -(-self._size // cell)
+        cell, self._lost = self._cell_px // 2, 0  # corners are sought at half the size, which is enough
+        columns, rows = -(-self._size // self._cell_px)
         strength = np.zeros((rows * cell, columns * cell), np.float32)
-        inner = np.s_[MARGIN_PX : self._size[1] - MARGIN_PX, MARGIN_PX : self._size[0] - MARGIN_PX]
-        strength[inner] = cv2.cornerMinEigenVal(self._picture.grey, 5)[inner]
+        inner = np.s_[MARGIN : self._size[1] // 2 - MARGIN, MARGIN : self._size[0] // 2 - MARGIN]
+        strength[inner] = cv2.cornerMinEigenVal(cv2.pyrDown(self._picture.grey), 3)[inner]
         cells = strength.reshape(rows, cell, columns, cell).swapaxes(1, 2).reshape(rows * columns, -1)
         best = cells.max(axis=1)
 
         alive = np.flatnonzero(self._clarity)
-        taken = (self._places[alive] // cell).astype(int) @ [1, columns]
+        taken = (self._places[alive] // self._cell_px).astype(int) @ [1, columns]
         best[taken] = 0
         wanted = np.argsort(-best)[: (best > FAINTEST_CORNER).sum()]
         # Where tracks have crowded together, all but the first in each cell can make room.
@@ -100,7 +101,7 @@ class _Tracker:
         slots = np.concatenate([np.flatnonzero(self._clarity == 0), crowded])[: len(wanted)]
         wanted = wanted[: len(slots)]
         down, across = np.divmod(cells[wanted].argmax(axis=1), cell)
-        places = np.column_stack([wanted % columns * cell + across, wanted // columns * cell + down])
+        places = 2 * np.column_stack([wanted % columns * cell + across, wanted // columns * cell + down])
         self._steps[slots] = _like_neighbours(places, self._places[alive], self._steps[alive])
         self._places[slots], self._followed[slots] = places, False
         self._clarity[slots] = 255 * best[wanted] / (best[wanted] + CLEAR_CORNER)
