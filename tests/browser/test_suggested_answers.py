@@ -117,7 +117,7 @@ def test_rejected_moves_stay_rejected_and_a_description_follows_the_settled_ones
     with_three_events(project, moving, held_out=False)
     workspace = project.workspace(path="questions/")
     page = workspace.page
-    until(lambda: "static" in page.locator("#offers").text_content())  # the worker may first have to start
+    until(lambda: "static" in page.locator("#offers").text_content(), 240)  # the worker may be busy
     workspace.press("ArrowDown", "Backspace", "ArrowDown", "Control+z")
     workspace.says("#showing", "Event 2 of 3")
     workspace.says("#offers", "pan-left")

@@ -1,7 +1,5 @@
 """Suggested boundaries, from the server's own worker."""
 
-from itertools import count
-
 import pytest
 from playwright.sync_api import expect
 
@@ -9,24 +7,32 @@ from annotation.adapters.storage.media_files import sha256_of
 from annotation.core.videos.split import is_held_out
 from tests.browser.test_fit import hidden
 from tests.segmenter.takes import filmed
+from tests.support.installation import until
 
 MOVES = [("static", 3), ("pan-left", 3), ("zoom-in", 4)]
+EMPTY_BOX = b"\0\0\0\x08free"  # which an MP4 may have anywhere
 
 
 @pytest.fixture(scope="module")
 def moving(tmp_path_factory):
-    """By whether it is held out."""
-    folder, found = tmp_path_factory.mktemp("moving"), {}
-    takes = (filmed(folder / f"{seed}.mp4", MOVES, seed) for seed in count())
-    while len(found) < 2:
-        take = next(takes)
-        found.setdefault(is_held_out(sha256_of(take)), take)
+    """By whether it is held out. Padding decides that, so the pictures are the same with any ffmpeg."""
+    folder = tmp_path_factory.mktemp("moving")
+    found = {side: filmed(folder / f"{side:d}.mp4", MOVES, int(side)) for side in (False, True)}
+    for side, take in found.items():
+        while is_held_out(sha256_of(take)) != side:
+            take.write_bytes(take.read_bytes() + EMPTY_BOX)
     return found
 
 
+def add_prelabelled(project, clips, held_out):
+    """The worker may first have to start, or to finish what earlier tests left."""
+    project.clips = clips
+    project.add(held_out)
+    until(lambda: project.call("lead", "GET", "segmenters/")["prelabelled"], 240)
+
+
 def test_a_suggestion_counts_only_once_it_is_accepted(project, moving):
-    project.clips = moving
-    project.add(False)
+    add_prelabelled(project, moving, held_out=False)
     workspace = project.workspace()
     workspace.says("#suggested", "CPU segmenter v1 suggests 2 boundaries")
     submit = workspace.page.locator("[data-action=submit]").bounding_box()
@@ -50,8 +56,7 @@ def test_a_suggestion_counts_only_once_it_is_accepted(project, moving):
 
 @pytest.mark.long
 def test_a_rejected_boundary_stays_rejected(project, moving):
-    project.clips = moving
-    project.add(False)
+    add_prelabelled(project, moving, held_out=False)
     workspace = project.workspace()
     page = workspace.page
     workspace.says("#suggested", "suggests 2 boundaries.")
@@ -84,8 +89,7 @@ def test_a_rejected_boundary_stays_rejected(project, moving):
 
 
 def test_a_held_out_video_has_no_suggestions(project, moving):
-    project.clips = moving
-    project.add(True)
+    add_prelabelled(project, moving, held_out=True)
     page = project.page("lead")
     page.goto(f"{project.url}/models/")
     expect(page.get_by_text("It has pre-labelled 1 of 1 waiting video")).to_be_visible()

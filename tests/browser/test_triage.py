@@ -115,6 +115,7 @@ def test_the_empty_screen_says_that_kept_clips_are_being_prepared_and_leads_to_t
     for key in "asa":
         triage.decide(key)
     triage.says(".instead.empty", "2 clips are being prepared for the timeline.")
+    until(lambda: project.call("ana", "GET", "queues/boundaries/")["available"] == 2)
     triage.page.unroute_all()
     expect(triage.page.get_by_role("link", name="Start annotating")).to_be_visible()
     expect(triage.page.locator("#being-prepared")).to_be_empty()
@@ -223,10 +224,10 @@ def test_the_grid_decides_only_the_clips_that_played_on_the_screen(project, pool
     assert leased() == 7
     triage.press("v")
     until(lambda: leased() == 4)
-    triage.press("v")
+    with page.expect_request("**/claim-several/") as claim:
+        triage.press("v")
     until(lambda: leased() == 7)
-    claim = page.wait_for_event("request", lambda request: request.url.endswith("/claim-several/"))
-    late = {"method": "POST", "headers": claim.headers, "body": claim.post_data}
+    late = {"method": "POST", "headers": claim.value.headers, "body": claim.value.post_data}
     page.unroute_all()  # an intercepted request may not outlive its page
     page.goto(f"{project.url}/my-work/")
     until(lambda: leased() == 0)
