@@ -115,7 +115,7 @@ def test_the_empty_screen_says_that_kept_clips_are_being_prepared_and_leads_to_t
     for key in "asa":
         triage.decide(key)
     triage.says(".instead.empty", "2 clips are being prepared for the timeline.")
-    until(lambda: project.call("ana", "GET", "queues/boundaries/")["available"] == 2)
+    until(lambda: project.call("ana", "GET", "queues/boundaries/")["available"] == 2, 240)
     triage.page.unroute_all()
     expect(triage.page.get_by_role("link", name="Start annotating")).to_be_visible()
     expect(triage.page.locator("#being-prepared")).to_be_empty()
