@@ -72,13 +72,14 @@ def _spreads(distances: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray,
 
     def mean(pairs: Iterable[tuple[int, int]]) -> np.ma.MaskedArray:
         table = [padded[count + 1 + late :, late - early - 1][: len(distances) - 1] for early, late in pairs]
-        return np.ma.masked_invalid(table).mean(axis=0)
+        return np.ma.asarray(np.ma.masked_invalid(table).mean(axis=0))
 
     earlier, later = range(-count, 0), range(count)
     across = mean(product(earlier, later)).filled(0)
     before, after = mean(combinations(earlier, 2)), mean(combinations(later, 2))
     # At an end of the video, a side of one picture is taken to vary as the other side does.
-    return across, before.filled(after.filled(0)), after.filled(before.filled(0))
+    early, late = before.filled(0), after.filled(0)
+    return across, np.where(before.mask, late, early), np.where(after.mask, early, late)
 
 
 def _distances(summaries: np.ndarray) -> np.ndarray:

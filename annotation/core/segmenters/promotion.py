@@ -73,7 +73,8 @@ def resampled(
 def ratio_of(sums: "Array") -> "Array":
     """The first count over the second. With nothing to find and nothing suggested, a model is right."""
     empty = sums[:, 1] == 0
-    return (sums[:, 0] + empty) / (sums[:, 1] + empty)
+    ratios: Array = (sums[:, 0] + empty) / (sums[:, 1] + empty)
+    return ratios
 
 
 def reached(gains: "Array", sureness: float) -> float:

@@ -72,7 +72,7 @@ def _seen(videos: list[int]) -> dict[int, set[str]]:
     """The models whose suggestions were shown in any round, since people remember them in later rounds."""
     shown = Exists(LabelAnswer.objects.filter(shown=OuterRef("pk")))
     found = Suggestion.objects.filter(shown, item__video__in=videos, item__kind=Kind.QUESTIONS)
-    seen = defaultdict(set)
+    seen = defaultdict[int, set[str]](set)
     for video, model, methods in found.values_list("item__video", "model", "details__methods"):
         seen[video].update(methods.values() if methods else [model])
     return seen
