@@ -39,7 +39,7 @@ class Result:
 
     @property
     def given(self) -> Moves:
-        return frozenset(self.evidence.moves) - {STATIC}
+        return frozenset(["unknown"] if self.evidence.unknown else self.evidence.moves) - {STATIC}
 
     def accepts(self, moves: Moves) -> bool:
         return moves - self.uncertain == self.true - self.uncertain

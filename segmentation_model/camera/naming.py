@@ -73,7 +73,8 @@ def evidence_from(path: Path, motions: Sequence[Motion]) -> CameraEvidence:
             confidences |= {part: 0.25 * confidences[part] for part in parts}
 
     fair = {name: chance for name, chance in confidences.items() if name in moves or chance > FAIR_CHANCE}
-    fair[STATIC] = trust * (1 - chances.max())
+    lost = sum(motion.steps * motion.lost for motion in motions) / max(RATE * seconds, 1)
+    fair[STATIC] = trust * (1 - chances.max()) * (1 - lost) ** 2
     rounded = {name: round(float(chance), 2) for name, chance in fair.items()}
     return CameraEvidence(checked_moves(moves or [STATIC]), rounded, alternatives, path.poses())
 

@@ -15,8 +15,9 @@ UNDER_A_SUBJECT = 0.12  # what a point counts for where a subject may be
 SOME = 0.1  # the share of the scenery that must show parallax
 SOME_IF_STILL = 0.5  # where the rest stands still, what moves is far more often traffic or water
 FLAT = 0.3  # depths that differ by less than this share may be no more than a lens's errors
-ONE_LAYER = 0.75
+ONE_LAYER = 0.75  # the share of the sliding points at one depth that makes them a single thing
 ENOUGH = 0.17  # the evidence at which travel is as likely as not
+LENIENCE = 0.65  # how much less will do where the picture is `lost`, so that no flat reading competes
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ def _rivals(span: Span, widths: Sequence[float]) -> Rivals:
     turned = missed < limit
     sliding = ~turned & (errors < np.minimum(missed / 3, limit))
     far, near = (quantile(travel.nearness, span.weights * fits, share) for share in (0.05, 0.95))
+    scenery = _shares(span, sliding & ~_one_layer(travel, sliding, limit), sliding | turned).min()
     evidence = (
-        min(_shares(span, sliding & ~_one_layer(travel, sliding, limit), sliding | turned).min() / some, 1)
-        ** 2
+        min(scenery / some, 1) ** 2  # the scenery itself shows parallax,
         * _shares(span, sliding, ~turned).max() ** 1.5  # travel explains what the turn misses,
         * span.coverage(fits)  # all over the picture,
         * min((near - far) / FLAT, 1) ** 2  # by depths that really differ
@@ -61,7 +62,7 @@ def _rivals(span: Span, widths: Sequence[float]) -> Rivals:
     return Rivals(turn, travel, float(evidence))
 
 
-def chance_of_travel(spans: Sequence[Rivals]) -> float:
+def chance_of_travel(spans: Sequence[Rivals], lost: float) -> float:
     """Judges neighbouring spans together. A camera keeps its course, and what mimics travel does not."""
     lengths = np.array([one.turn.span.steps for one in spans])
     evidence = lengths @ [one.evidence for one in spans] / max(lengths.sum(), 1)
@@ -69,7 +70,7 @@ def chance_of_travel(spans: Sequence[Rivals]) -> float:
     if len(steps) > 1:
         together, apart = np.linalg.norm(steps[1:] + steps[:-1], axis=1), np.linalg.norm(steps, axis=1)
         evidence *= together.sum() / (apart[1:] + apart[:-1] + 1e-9).sum()
-    return float(expit(5 * np.log(evidence / ENOUGH + 1e-3)))
+    return float(expit(5 * np.log(evidence / (ENOUGH * (1 - LENIENCE * lost)) + 1e-3)))
 
 
 def _one_layer(travel: Reading, sliding: np.ndarray, limit: float) -> np.ndarray:

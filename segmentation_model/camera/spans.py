@@ -42,11 +42,8 @@ class Span:
     def coverage(self, chosen: np.ndarray) -> float:
         """The share of the picture's regions that hold one of the chosen points."""
         places = self.start[chosen] + self.corner
-        columns, rows = (
-            places.real / self.corner.real * REGIONS / 2,
-            places.imag / self.corner.imag * REGIONS / 2,
-        )
-        return len(np.unique(columns.astype(int) * REGIONS + rows.astype(int))) / REGIONS**2
+        region = 2 * self.corner / REGIONS
+        return len(np.unique(places.real // region.real * REGIONS + places.imag // region.imag)) / REGIONS**2
 
 
 def spans_of(tracks: Features, first: int, last: int) -> Iterator[Span]:

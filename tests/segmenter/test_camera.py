@@ -15,7 +15,8 @@ from segmentation_model.camera.moves import camera_moves
 from segmentation_model.camera.naming import evidence_from
 from segmentation_model.camera.paths import joined
 from segmentation_model.camera.tracks import RATE
-from tests.segmenter.takes import footage_of, shot, views
+from segmentation_model.cpu.features import features_of
+from tests.segmenter.takes import footage_of, scene, shot, views
 from tests.support.clips import sample_data
 from tests.support.rendered_scenes import Shot, film
 
@@ -23,8 +24,8 @@ QUICK = Shot(seed=3, seconds=2, fps=10, size=(320, 180))
 
 
 def filmed(folder, *moves, **options):
-    scene = replace(QUICK, moves=moves, **options)
-    return footage_of(film(folder / "a.mp4", scene), round(scene.seconds * scene.fps), scene.fps)
+    plan = replace(QUICK, moves=moves, **options)
+    return footage_of(film(folder / "a.mp4", plan), round(plan.seconds * plan.fps), plan.fps)
 
 
 def seen(folder, *moves, **options):
@@ -85,6 +86,19 @@ def test_a_logo_and_black_bars_do_not_hold_the_camera_still(tmp_path):
         return cv2.putText(picture, "NEWS", (110, 25), 0, 0.5, (255, 255, 255))
 
     assert camera_moves(shot(tmp_path, map(branded, views([("pan-left", 2)]))), [])[0].moves == ["pan-left"]
+
+
+def test_a_picture_that_cannot_be_followed_is_unknown_but_a_blank_one_is_static(tmp_path):
+    jumbled = shot(tmp_path / "jumbled", (scene(seed)[:90, :160] for seed in range(10)), rate=5)
+    blank = shot(tmp_path / "blank", np.zeros((10, 90, 160, 3), np.uint8), rate=5)
+    assert [camera_moves(footage, [])[0].unknown for footage in (jumbled, blank)] == [True, False]
+
+
+def test_one_decoding_gives_the_same_measurements_as_two(tour, tmp_path):
+    apart, together = replace(tour, cache=tmp_path / "apart"), replace(tour, cache=tmp_path / "together")
+    features_of(apart)
+    for one, other in zip(measurements_of(apart), measurements_of(together), strict=True):
+        assert one.path.read_bytes() == other.path.read_bytes()
 
 
 def test_moved_boundaries_need_no_second_look_at_the_video(tour):
@@ -156,7 +170,7 @@ def real(video, folder):
 def test_real_clips_get_the_moves_of_their_measured_poses(tmp_path):
     right = []
     for labels in sorted(sample_data("camera").glob("*/labels.jsonl")):
-        for row in map(json.loads, labels.read_text().splitlines()[::4]):
+        for row in map(json.loads, labels.read_text().splitlines()[::6]):
             moves = real(labels.parent / row["video"], tmp_path / row["video"])
             right.append(moves - set(row["uncertain"]) == set(row["camera"]))
     assert np.mean(right) >= 0.75

@@ -49,6 +49,6 @@ def suggested(
             lent = lend(item.video.sha256, frame_table(item.video.sha256))
             found = service_client.camera_moves(lent, item.segmentation.times_us)
         for index, evidence in enumerate(found):
-            if CAMERA in asked[index]:
+            if CAMERA in asked[index] and not evidence.unknown:
                 parts[index][CAMERA], camera[index] = evidence.moves, evidence.to_json()
     return label_sets.from_parts(parts), {"camera": camera, CHANCES: seen.chances, METHODS: seen.methods}

@@ -46,6 +46,6 @@ class FileSegmenter:
             "boundaries": [time_us / SECOND for time_us in times_us],
             "verdict": found.verdict,
             "confidence": [round(confidence, 3) for confidence in found.confidences],
-            "camera": [to_label(event.moves) or STATIC for event in moves],
+            "camera": [None if event.unknown else to_label(event.moves) or STATIC for event in moves],
             "model": self.version.name,
         }

@@ -3,7 +3,10 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from annotation.core.labels.camera import STATIC
+
 MOST_POSES = 24
+LEAST_FOR_STATIC = 0.3
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,11 @@ class CameraEvidence:
     # Pairs that the picture cannot tell apart, such as pan-left and truck-left. The first is in `moves`.
     alternatives: list[tuple[str, str]] = field(default_factory=list)
     path: list[Pose] = field(default_factory=list)  # at even times, from the event's start to its end
+
+    @property
+    def unknown(self) -> bool:
+        """Whether no move was found only because the picture could not be followed. That is no suggestion."""
+        return self.moves == [STATIC] and self.confidences.get(STATIC, 1) < LEAST_FOR_STATIC
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"alternatives": [list(pair) for pair in self.alternatives]}
