@@ -16,8 +16,10 @@ from annotation.models import Answer, Job, Project, StoredHead, Video
 from annotation.models.heads import KEEPING, head_name
 from annotation.queries.labels.label_queries import questions_of, taxonomy
 from annotation.queries.prepared import prepared
+from annotation.queries.segmenters.segmenter_versions import active_version
 from annotation.queries.statistics.suggested_labels import settled_videos
 from annotation.queries.videos import near_duplicates
+from segmentation_model.catalogue import BUILT_IN
 
 # Heads learn from the newest videos. More would add little to so small a model, and each costs seconds once.
 MOST_VIDEOS, MOST_HELD_OUT = 2000, 500
@@ -48,6 +50,16 @@ def attribute_methods(project_id: int) -> dict[str, str]:
 def keeping_heads(project_id: int) -> QuerySet[StoredHead]:
     """The head that judges whether a video is worth keeping, if one is in use."""
     return StoredHead.objects.filter(project=project_id, key=KEEPING, weights__isnull=False)
+
+
+def may_learn_keeping(project_id: int) -> bool:
+    """One worker must run both SigLIP 2 and the segmenter, which rules out Qwen3-VL."""
+    version = active_version(project_id) if settings.PRETRAINED else None
+    return version is not None and version.traits.queue == BUILT_IN.queue
+
+
+def uses_learnt_chance(project_id: int) -> bool:
+    return keeping_heads(project_id).exists() and may_learn_keeping(project_id)
 
 
 def held_out_too_late(project_id: int, learnt_from: Iterable[int]) -> set[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 
 from annotation.actions import long_writes
@@ -12,7 +11,7 @@ from annotation.adapters.segmenters import siglip
 from annotation.core.heads.descriptions import packed, unpacked
 from annotation.core.heads.fitting import Head
 from annotation.models import KeepScore, Video
-from annotation.queries.heads import keeping_heads
+from annotation.queries.heads import keeping_heads, uses_learnt_chance
 from annotation.queries.videos.video_list import frame_table
 
 SCORE_FIELDS = ["number", "trust", "lean"]
@@ -21,7 +20,7 @@ SCORE_FIELDS = ["number", "trust", "lean"]
 def score_if_learnt(video: Video, on_progress: queueing.OnProgress) -> None:
     """Describing a pool takes hours, so it waits until a learnt chance is in use."""
     at_hand = video.footage.has_preview or video.footage.has_proxy
-    if settings.PRETRAINED and at_hand and keeping_heads(video.project_id).exists():
+    if at_hand and uses_learnt_chance(video.project_id):
         description_of(video, on_progress)
 
 

@@ -12,7 +12,7 @@ from annotation.core.heads.fitting import Examples, chances, fit
 from annotation.core.segmenters.promotion import MIN_HELD_OUT
 from annotation.models import Prelabel, PreviewScore, Project, Segmenter, StoredHead, Video
 from annotation.models.heads import KEEPING
-from annotation.queries.heads import Judged, footage_groups, judged_videos
+from annotation.queries.heads import Judged, footage_groups, judged_videos, may_learn_keeping
 from annotation.queries.segmenters import held_out
 
 NO_POOL = "There is no pool and no model-first batch to learn it for."
@@ -24,6 +24,9 @@ def learn(project: Project, forced: bool, on_progress: queueing.OnProgress) -> N
         attempts.conclude(head, None, NO_POOL)
         return
     version = segmenter_versions.active(project.pk)
+    if not may_learn_keeping(project.pk):
+        attempts.conclude(head, None, "It is learnt only with the CPU segmenter or the pretrained one.")
+        return
     training, testing = judged_videos(project, held_out=False), _testing(version)
     groups = footage_groups([one.video for one in training])
     labels = [attempts.checksum(version.pk, one.video.pk, one.good) for one in (*training, *testing)]

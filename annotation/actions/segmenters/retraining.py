@@ -13,7 +13,7 @@ from annotation.actions.pool import screening
 from annotation.actions.segmenters import prelabels, segmenter_versions
 from annotation.core.errors import Conflict
 from annotation.models import Job, Membership, Project, Segmenter, TrainingRun, User
-from annotation.queries.heads import keeping_heads
+from annotation.queries.heads import keeping_heads, may_learn_keeping
 
 State = TrainingRun.State
 
@@ -66,14 +66,14 @@ def _fit_heads(project_id: int) -> None:
 
 
 def sweep() -> None:
-    """Ends the runs whose job has failed for good, and follows the pretrained models' being switched off."""
+    """Ends the runs whose job has failed for good, and drops a learnt chance that the settings rule out."""
     for run in TrainingRun.objects.filter(ended_at=None).select_related("project"):
         job = Job.objects.filter(kind=Job.Kind.RETRAIN, subject_id=run.pk, state=Job.State.FAILED).first()
         if job and end(run, State.FAILED, job.error):
             segmenter_versions.tidy(run.project)
     # The learnt chance corrects another segmenter's, and must not go on rejecting videos until the next run.
-    for project_id in () if settings.PRETRAINED else Project.objects.values_list("pk", flat=True):
-        if keeping_heads(project_id).exists():
+    for project_id in Project.objects.values_list("pk", flat=True):
+        if keeping_heads(project_id).exists() and not may_learn_keeping(project_id):
             with transaction.atomic():
                 queueing.resume(Job.Kind.LEARN, project_id, [project_id])
 

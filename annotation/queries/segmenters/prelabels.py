@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotation.models import (
@@ -17,7 +16,7 @@ from annotation.models import (
     Segmenter,
     Video,
 )
-from annotation.queries.heads import keeping_heads
+from annotation.queries.heads import uses_learnt_chance
 
 
 def videos_to_prelabel(version: Segmenter, most: int) -> list[int]:
@@ -40,7 +39,7 @@ def videos_to_prelabel(version: Segmenter, most: int) -> list[int]:
         pool = videos.filter(with_proxy | with_preview, batch__in=batches).order_by("id")
         undecided = Q(hold="", stage__in=[Video.Stage.TRIAGE, Video.Stage.PREPARING], triage_verdict="")
         wanted = [pool.filter(undecided), *wanted, pool.filter(sample | Q(hold=Video.Hold.SCREENED))]
-        if settings.PRETRAINED and keeping_heads(version.project_id).exists():
+        if uses_learnt_chance(version.project_id):
             marking = Q(hold="", stage=Video.Stage.LABELLING, triage_verdict="")
             at_hand = Q(media__has_proxy=True) | Q(media__has_preview=True)
             undescribed = videos.filter(lacking("pk", KeepScore.objects.all()), at_hand, batch__in=batches)

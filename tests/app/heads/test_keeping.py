@@ -9,6 +9,7 @@ from annotation.models import Job, KeepScore, Media, PreviewScore, Segmentation,
 from annotation.queries.heads import judged_videos
 from annotation.queries.segmenters.chances import chances_of
 from annotation.queries.segmenters.held_out import screening_sample
+from annotation.queries.segmenters.prelabels import videos_to_prelabel
 from tests.app.heads.conftest import standings, train
 from tests.app.labelling import accepted, exported
 from tests.app.pool.test_filters import add, rejected, triage_order
@@ -121,3 +122,15 @@ def test_only_peoples_verdicts_are_learnt_from(team, pictures):
 
     taught = {one.video.name: one.good for one in judged_videos(team.project, held_out=False)}
     assert taught == {"kept": True, "rejected": False, "kept in vain": False}
+
+
+def test_a_segmenter_that_other_workers_run_keeps_its_own_chance(team, pictures, settings):
+    settings.SEGMENTER, settings.SEGMENTER_MODEL = "qwen", "large"
+    scored(team, pictures, "wall", [], 0.7)
+    set_threshold(team, 0.3)
+    team.project.heads.create(key="", number=1, weights={"learnt": "with the CPU segmenter"})
+    assert videos_to_prelabel(segmenter_versions.active(team.project.pk), 5) == []
+    retraining.sweep()
+    runner.run(Job.objects.get(kind=Job.Kind.LEARN).pk)
+    head = standings(team)[""]
+    assert (head["version"], "only with the CPU segmenter" in head["outcome"]) == ("", True)
