@@ -29,6 +29,12 @@ def choose(data: Path) -> tuple[bool, str]:
     return stored is not None and not obstacle, obstacle
 
 
+def rests_on_switch(data: Path) -> bool:
+    """Whether only this data folder asks for the models, so that other machines may not know of them."""
+    is_named = environment.text(VARIABLE) or environment.text("LONGTAKE_SEGMENTER").lower() == PRETRAINED.name
+    return not is_named and _stored(data) is not None
+
+
 def switch_on(data: Path) -> None:
     """Also records a named folder of weights, so that later commands need no variable."""
     (data / SWITCH).write_text(json.dumps({"weights": environment.text(weights.FOLDER_VARIABLE)}))

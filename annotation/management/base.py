@@ -18,6 +18,7 @@ from annotation.actions.backups import upgrades
 from annotation.actions.jobs.queueing import OnProgress
 from annotation.actions.projects import DEFAULT_PROJECT
 from annotation.adapters import locks, schema
+from annotation.config import pretrained
 from annotation.core.backups.manifest import Header
 from annotation.core.errors import LongtakeError
 from annotation.core.format_options import Format, options_by_name
@@ -141,6 +142,15 @@ def require_pretrained() -> None:
     if settings.PRETRAINED_OBSTACLE:
         remark = f"Going on without the pretrained models. {settings.PRETRAINED_OBSTACLE} {REPAIR_MODELS}"
         print(remark, file=sys.stderr)
+
+
+def require_team_setting() -> None:
+    """Machines that disagree about the pretrained models would keep queueing what the others never make."""
+    if pretrained.rests_on_switch(settings.DATA_DIR):
+        raise LongtakeError(
+            "The pretrained models are switched on in this data folder, which other machines cannot see. "
+            f"Set {pretrained.VARIABLE}=1 for every server and worker, even those without the models."
+        )
 
 
 def require_ml(what: str) -> None:

@@ -14,7 +14,7 @@ from django.core.management import call_command
 
 from annotation.config import pretrained
 from annotation.core.errors import LongtakeError, ToolFailure
-from annotation.management.base import require_pretrained
+from annotation.management.base import require_pretrained, require_team_setting
 from segmentation_model.pretrained import weights
 from tests.support.installation import Installation
 from tests.support.servers import CHECKOUT
@@ -123,6 +123,15 @@ def test_a_variable_overrules_the_switch_and_then_a_lack_is_refused(hub, monkeyp
     settings.PRETRAINED = True
     with pytest.raises(LongtakeError, match=r"cannot run\. Tiny's model\.safetensors is missing"):
         require_pretrained()
+
+
+def test_a_separate_worker_does_not_go_by_one_data_folders_switch(hub, monkeypatch):
+    require_team_setting()
+    models("on")
+    with pytest.raises(LongtakeError, match="Set LONGTAKE_PRETRAINED=1 for every server and worker"):
+        require_team_setting()
+    monkeypatch.setenv("LONGTAKE_PRETRAINED", "1")
+    require_team_setting()
 
 
 def test_health_fails_when_models_that_were_switched_on_are_gone(tmp_path):

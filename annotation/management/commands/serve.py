@@ -22,7 +22,12 @@ from annotation.config.environment import url_host
 from annotation.config.logs import announce
 from annotation.core.errors import InvalidInput, LongtakeError
 from annotation.management import supervisor, web
-from annotation.management.base import ProjectCommand, require_pretrained, require_segmenter
+from annotation.management.base import (
+    ProjectCommand,
+    require_pretrained,
+    require_segmenter,
+    require_team_setting,
+)
 from annotation.management.pool_options import add_pool_arguments, pool_options
 from annotation.models import Project, Role, User
 
@@ -52,7 +57,9 @@ class Command(ProjectCommand):
         if web_only and not settings.REDIS_URL:
             raise InvalidInput("--web-only needs REDIS_URL, through which the workers receive their jobs.")
         require_ffmpeg()
-        if not web_only:
+        if web_only:
+            require_team_setting()
+        else:
             require_segmenter()
             require_pretrained()
         media_files.check()

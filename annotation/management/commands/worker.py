@@ -10,7 +10,12 @@ from annotation.adapters.storage import media_files
 from annotation.config import logs
 from annotation.core.errors import InvalidInput, LongtakeError
 from annotation.management import supervisor
-from annotation.management.base import ProjectCommand, require_pretrained, require_segmenter
+from annotation.management.base import (
+    ProjectCommand,
+    require_pretrained,
+    require_segmenter,
+    require_team_setting,
+)
 from segmentation_model.catalogue import FAMILIES
 
 
@@ -31,6 +36,7 @@ class Command(ProjectCommand):
             raise InvalidInput("--threads must be from 1 to 64.")
         if not settings.REDIS_URL:
             raise LongtakeError("Separate workers need REDIS_URL. Without it, longtake serve runs them.")
+        require_team_setting()
         require_ffmpeg()
         if FAMILIES[settings.SEGMENTER].queue in roles:
             require_segmenter()
