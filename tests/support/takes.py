@@ -27,6 +27,12 @@ def acted(seed, start_s=0.0, end_s=12.0, corner=(0, 0), kept=(1, 1), mirrored=Fa
     return levels(ROOM + sum(figures))
 
 
+def crossing(row, length_s=2.0, backwards=False):
+    """One figure walks across the room along a row, in the middle `length_s` of 5 seconds."""
+    gone = (np.arange(0, 5, 1 / RATE)[:, None] - 2.5) / length_s * (-1 if backwards else 1)
+    return levels(ROOM - 80 * np.exp(-((COLUMNS - 3.5 - 10 * gone) ** 2 + (ROWS - row) ** 2) / 2))
+
+
 def scene(seed, count, restless=0.0):
     """Simulated class tokens of DINOv2. The more restless, the less each resembles any other of the scene."""
     tokens = np.random.default_rng(seed).normal(size=WIDTH) + restless * _JITTER.normal(size=(count, WIDTH))

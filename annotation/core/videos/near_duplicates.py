@@ -39,6 +39,10 @@ MOVING_LEVELS = 1.2
 MOTION_ERROR, MOTION_NOISE_LEVELS = 0.35, 0.8
 PICTURE_ERROR, PICTURE_NOISE_LEVELS = 0.12, 1.0
 FEWEST_DISTINCTIVE, FEWEST_DRAWN_CELLS = 3, 13
+# Someone who repeats a movement can keep close to it for a second, but drifts from it as it goes on, and a
+# copy does not. So with fewer moving moments than this, the motion may differ less, down to half as much.
+ENOUGH_MOVING = 2 * RATE
+FRAMED_SHARE = 0.25
 
 KEY_BITS, DOUBTFUL_BITS = 32, 4
 KEYS_WANTED = 32
@@ -73,6 +77,19 @@ def share(first: Pictures, second: Pictures, near: int = 0) -> float:
     if min(len(first), len(second)) < SHORTEST:
         return 0.0
     return max((_share_at(first, second, offset) for offset in _alignments(first, second)), default=0.0)
+
+
+def framed_alike(first: Pictures, second: Pictures, offset: float) -> bool:
+    """Whether the two often show the same picture, where `second` starts at position `offset` in `first`.
+
+    A crop or a mirror changes every picture. Takes from a fixed camera differ only while someone is in view.
+    """
+    ours, theirs, _ = _overlap(first, second, offset)
+    if not len(ours):
+        return False
+    ours, theirs = _normalised(ours, theirs)
+    contrast = np.maximum(_rms(ours), _rms(theirs))
+    return bool((_looks_same(ours, theirs, contrast) & (contrast > FLAT_LEVELS)).mean() >= FRAMED_SHARE)
 
 
 def index_keys(pictures: Pictures) -> dict[int, int]:
@@ -193,14 +210,18 @@ def _agreement(ours: Floats, theirs: Floats) -> float:
     contrast = np.maximum(_rms(ours), _rms(theirs))
     our_motion, their_motion = np.diff(ours, axis=1), np.diff(theirs, axis=1)
     motion = np.maximum(_rms(our_motion), _rms(their_motion))
-    looks_same = _rms(ours - theirs) <= PICTURE_ERROR * contrast + PICTURE_NOISE_LEVELS
-    moves_same = _rms(our_motion - their_motion) <= np.hypot(MOTION_ERROR * motion, MOTION_NOISE_LEVELS)
     shown = contrast > FLAT_LEVELS
     moving = shown & (motion > MOVING_LEVELS)
-    agrees = looks_same & (moves_same | ~moving)
+    error = np.interp(moving.sum(), (FEWEST_DISTINCTIVE, ENOUGH_MOVING), (MOTION_ERROR / 2, MOTION_ERROR))
+    moves_same = _rms(our_motion - their_motion) <= np.hypot(error * motion, MOTION_NOISE_LEVELS)
+    agrees = _looks_same(ours, theirs, contrast) & (moves_same | ~moving)
     if is_distinctive(ours[agrees & moving]).sum() < FEWEST_DISTINCTIVE:
         return 0.0
     return float(min(agrees[shown].mean(), agrees[moving].mean()))
+
+
+def _looks_same(ours: Floats, theirs: Floats, contrast: Floats) -> NDArray[np.bool_]:
+    return _rms(ours - theirs) <= PICTURE_ERROR * contrast + PICTURE_NOISE_LEVELS
 
 
 def is_distinctive(moments: Floats) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotation.core.videos import near_duplicates
 from annotation.core.videos.near_duplicates import (
     CELLS,
     MIN_SHARE,
@@ -30,6 +31,9 @@ MIN_CORRELATION, MOMENT_CORRELATION = 0.87, 0.7
 # One brief movement, such as a fall, can be much like another. So with few moments the correlation must be
 # nearer to 1: it may fall short by this much for each.
 SLACK = 0.006
+# Some crop or mirror maps one crossing of a room onto almost any other. So a fit of fewer moments than this
+# counts only if the pictures differ as they are, which shows that there is a crop or a mirror to explain.
+BRIEF = 3 * RATE
 
 
 def _soften() -> Floats:
@@ -75,6 +79,7 @@ class Fit:
     correlation: float = 0.0
     share: float = 0.0  # of the shorter video
     moments: int = 0  # that move, and were compared
+    offset: float = 0.0  # the position in the whole video at which the cropped one starts
 
 
 def share(first: Pictures, second: Pictures, near: int = 0) -> float:
@@ -82,9 +87,16 @@ def share(first: Pictures, second: Pictures, near: int = 0) -> float:
 
     Only alignments at which `second` starts within half a minute of position `near` in `first` are tried.
     """
-    fits = _best_fit(first, second, near), _best_fit(second, first, -near)
-    sure = (fit for fit in fits if fit.correlation >= max(MIN_CORRELATION, 1 - SLACK * fit.moments))
-    return max((fit.share for fit in sure), default=0.0)
+    return max(_share_as_crop(first, second, near), _share_as_crop(second, first, -near))
+
+
+def _share_as_crop(whole: Pictures, part: Pictures, near: int) -> float:
+    fit = _best_fit(whole, part, near)
+    if fit.correlation < max(MIN_CORRELATION, 1 - SLACK * fit.moments):
+        return 0.0
+    if fit.moments < BRIEF and near_duplicates.framed_alike(whole, part, fit.offset):
+        return near_duplicates.share(whole, part, near)
+    return fit.share
 
 
 def _best_fit(whole: Pictures, part: Pictures, near: int) -> Fit:
@@ -118,7 +130,8 @@ def _best_fit(whole: Pictures, part: Pictures, near: int) -> Fit:
         motion = _motion(whole, positions[inside] + offset)
         correlation, each = _best_crop(motion * weights[inside], (wanted * weights)[inside])
         covered = (min(len(part), len(whole) - offset) - max(0, -offset)) / shorter
-        return Fit(correlation, min(covered, 1) * float((each >= MOMENT_CORRELATION).mean()), len(each))
+        agreeing = float((each >= MOMENT_CORRELATION).mean())
+        return Fit(correlation, min(covered, 1) * agreeing, len(each), offset)
 
     rough = max(range(first, last + 1), key=fit)
     return max(fit(rough + quarters / 4) for quarters in range(-2, 3))

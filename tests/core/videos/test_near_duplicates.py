@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from annotation.core.videos import near_duplicates
 from annotation.core.videos.near_duplicates import CELLS, pack, unpack
-from tests.support.takes import ROOM, acted, levels, noisy
+from tests.support.takes import ROOM, acted, crossing, levels, noisy
 
 EMPTY_ROOM = levels(np.tile(ROOM, (200, 1)))
 BLACK = np.full((200, CELLS), 16, np.uint8)
@@ -64,6 +64,14 @@ def test_takes_in_one_room_stay_apart_even_when_it_is_mostly_empty():
     takes = [np.concatenate([EMPTY_ROOM, acted(seed, 0, 4), EMPTY_ROOM[:20]]) for seed in range(6)]
     assert max(near_duplicates.share(*pair) for pair in combinations([*takes, EMPTY_ROOM], 2)) < 0.3
     assert near_duplicates.share(takes[0], noisy(takes[0])) == pytest.approx(1)
+
+
+def test_a_brief_movement_that_is_repeated_closely_is_no_copy_but_its_copy_is():
+    take, again = crossing(4)[8:17], crossing(4.4)[8:17]
+    assert near_duplicates.share(take, again) < near_duplicates.MIN_SHARE
+    copy = noisy(take * 1.1)
+    copy[:, [6, 7, 14, 15]] = 235
+    assert near_duplicates.share(take, copy) >= near_duplicates.MIN_SHARE
 
 
 def test_black_and_flat_stretches_are_no_evidence():

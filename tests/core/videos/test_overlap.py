@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from annotation.core.videos import overlap, reframing
-from annotation.core.videos.near_duplicates import MIN_SHARE, RATE
-from tests.support.takes import acted, noisy, scene
+from annotation.core.videos.near_duplicates import CELLS, MIN_SHARE, RATE, SIDE
+from tests.support.takes import acted, crossing, noisy, scene
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -24,6 +24,13 @@ def test_half_a_copy_a_still_picture_a_fade_and_nothing_are_no_match():
     half = np.concatenate([acted(1, 0, 6, mirrored=True), acted(2, 6, 12)])
     for one, other in [(take, half), (still, still), (fade, fade), (take, take[:3]), (take, take[:0])]:
         assert reframing.share(one, other) < MIN_SHARE
+
+
+def test_crossing_a_room_the_other_way_is_no_copy_but_a_mirrored_crossing_is():
+    take = crossing(4, 1.4)
+    assert reframing.share(take, crossing(4, 1.4, backwards=True)) < MIN_SHARE
+    mirrored = take.reshape(-1, SIDE, SIDE)[:, :, ::-1].reshape(-1, CELLS)
+    assert min(reframing.share(take, noisy(mirrored)), reframing.share(take, noisy(take))) >= MIN_SHARE
 
 
 def test_a_clip_is_found_late_in_a_long_video_from_where_it_looks_alike():
