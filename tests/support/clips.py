@@ -11,6 +11,8 @@ import pytest
 BARS, WIDTH, HEIGHT = 10, 160, 96
 H264 = "-c:v libx264 -pix_fmt yuv420p -g 60"
 # Thirty frames a second, then five, then thirty again.
+# A still, patterned strip along the top. Without it, nothing shows that the camera is static.
+WITH_SCENERY = H264 + " -vf geq=lum='if(lt(Y\\,H/3)\\,128+100*sin(X/2)*sin(Y/2)\\,p(X\\,Y))'"
 VARIABLE = "-vf settb=1/90000,setpts='(N+5*clip(N-30\\,0\\,20))/30/TB' -fps_mode passthrough"
 # Every tenth frame has the same time as the one before it.
 REPEATED = "-c:v libvpx -bsf:v setts=ts='if(eq(mod(N\\,10)\\,9)\\,PREV_OUTPTS\\,PTS)'"

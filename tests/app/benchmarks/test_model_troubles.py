@@ -31,7 +31,7 @@ from tests.app.labels import test_suggestions
 from tests.app.labels.test_suggestions import suggestion
 from tests.app.twiffing import written
 from tests.app.voting import asks, captioned, generate
-from tests.support.clips import numbered
+from tests.support.clips import WITH_SCENERY, numbered
 from tests.support.model_servers import StandIn, Status, Text, prompt_of
 
 TRUNCATED = Text("", "length")
@@ -63,7 +63,7 @@ def model(settings):
 @pytest.fixture
 def waiting(team, tmp_path):
     """A video of two events that waits for its questions."""
-    filmed(team, numbered(tmp_path / "take.mp4"), 20)
+    filmed(team, numbered(tmp_path / "take.mp4", options=WITH_SCENERY), 20)
     Media.objects.update(held_out=False)
 
 

@@ -11,7 +11,7 @@ from annotation.queries.labels.label_queries import questions_of
 from annotation.queries.labels.local_methods import GEOMETRY
 from tests.app.conftest import run_jobs
 from tests.app.labelling import accepted, answer, event, filmed, labels, phase, take
-from tests.support.clips import BARS, numbered
+from tests.support.clips import BARS, WITH_SCENERY, numbered
 from tests.support.model_servers import Hang, StandIn, Status, served_model
 
 PANS = dict.fromkeys(AXES, "none") | {"pan": "left"}
@@ -31,7 +31,7 @@ def number(jpeg):
 @pytest.fixture
 def video(team, tmp_path):
     """Waiting for its questions, and not held out."""
-    video = filmed(team, numbered(tmp_path / "take.mp4"), 20)
+    video = filmed(team, numbered(tmp_path / "take.mp4", options=WITH_SCENERY), 20)
     Media.objects.update(held_out=False)
     return video
 
@@ -175,3 +175,13 @@ def test_a_real_model_suggests_answers_and_captions_that_can_be_submitted(team, 
     work = take(team.ana, "captions", video)
     accepted(team.ana.send(work, **suggestion(team.ana, work)["content"]))
     assert [made.failures for made in Suggestion.objects.filter(is_copy=False)] == [[], []]
+
+
+def test_a_camera_that_cannot_be_followed_gets_no_suggestion(team, tmp_path):
+    filmed(team, numbered(tmp_path / "flickering.mp4"), 20)
+    Media.objects.update(held_out=False)
+    suggestions.sweep()
+    run_jobs(segmenter=True)
+    assert Suggestion.objects.get().details["camera"] == [None, None]
+    shown = suggestion(team.ana, team.ana.claim("questions"))
+    assert (shown["content"], shown["pending"]) == (None, False)
