@@ -51,6 +51,7 @@ def index(request: HttpRequest, admin: Membership) -> HttpResponse:
         form=form,
         questions=questions_of(admin.project_id),
         model=settings.MODEL_NAME,
+        pretrained=settings.PRETRAINED,
         counts=suggestion_counts(admin.project),
     )
 

@@ -38,7 +38,8 @@ LISTED_FAILURES = 10
 class SuggestionsForm(SerializerForm):
     serializer = ProjectSerializer
     suggest = Shown(
-        "Show suggested boundaries and camera moves", "Nobody ever sees them on a held-out video."
+        "Show suggested boundaries, camera moves and attributes",
+        "Nobody ever sees them on a held-out video. This does not hide a model endpoint's suggestions.",
     )
     uncertain_first = Shown(
         "Put the videos that the model is least sure of first",

@@ -1,6 +1,6 @@
 // A model's suggested boundaries. They are dashed lines on the timeline, and count only once they are accepted.
 
-import { actionButton, byId } from "../dom.js";
+import { actionButton, byId, make } from "../dom.js";
 import { noteDecision } from "../presses.js";
 import { MULTI, openSuggestions } from "../timeline/segmentation.js";
 import { askAgain, hint } from "../work/notices.js";
@@ -42,8 +42,16 @@ function rejecting(frames) {
   const { rejections } = screen.scene;
   return (done) => {
     for (const frame of frames) rejections.set({ frame }, done);
-    if (!done) screen.reveal(frames);
+    if (done) return;
+    screen.reveal(frames);
+    hint(); // what it last said about a rejection is no longer true
   };
+}
+
+/** Undo forgets its steps at a reload, so this is the way back that lasts. */
+function bringBack(frames) {
+  const effect = rejecting(frames);
+  screen.scene.segmentation.addStep((done) => effect(!done));
 }
 
 /** Removing a boundary, or moving it away, rejects the suggestion that it stood for. Undo takes both back. */
@@ -66,16 +74,19 @@ export const canAcceptAll = () => openSuggestions(screen.scene).length > 0 || ve
 function describe() {
   const { suggestion, rejections } = screen.scene;
   const anyOpen = openSuggestions(screen.scene).length > 0;
-  const rejected = suggestion?.boundaries.filter((frame) => rejections.has({ frame })).length;
-  const ending = rejected ? `, and you rejected ${rejected}` : "";
+  const rejected = suggestion?.boundaries.filter((frame) => rejections.has({ frame })) ?? [];
+  const ending = rejected.length ? `, and you rejected ${rejected.length}` : "";
   const what = suggestion?.boundaries.length ? countBoundaries(suggestion.boundaries) : suggestion?.verdict;
   byId("suggestion").hidden = !suggestion;
-  byId("suggested").textContent = suggestion
-    ? `${suggestion.model} suggests ${what}${ending}. ${suggestion.reason}`
-    : "";
+  const wayBack = make("button", { className: "inline", onclick: () => bringBack(rejected) }, "Bring back");
+  byId("suggested").replaceChildren(
+    suggestion ? `${suggestion.model} suggests ${what}${ending}. ` : "",
+    rejected.length ? wayBack : "",
+    suggestion?.reason ? ` ${suggestion.reason}` : "",
+  );
   byId("suggested").title = suggestion?.reason ?? "";
-  for (const action of ["nextSuggestion", "accept", "reject"]) actionButton(action).disabled = !anyOpen;
-  actionButton("acceptAll").disabled = !canAcceptAll();
+  for (const action of ["nextSuggestion", "reject"]) actionButton(action).disabled = !anyOpen;
+  for (const action of ["accept", "acceptAll"]) actionButton(action).disabled = !canAcceptAll();
 }
 
 /** The frames of the open suggestions. If there are none, it tells the person why. */
@@ -109,11 +120,13 @@ export const suggestionActions = {
     screen.goTo(frames.find((frame) => frame > player.frame) ?? frames[0]);
     hint("A suggested boundary. Y accepts it, ⇧⌫ rejects it, and R loops around it.");
   },
-  accept: () =>
+  accept() {
+    if (verdictIsOpen()) return suggestionActions.acceptAll();
     withNearest("accept", (frame) => {
       screen.scene.segmentation.add(frame);
       hint();
-    }),
+    });
+  },
   reject: () =>
     withNearest("reject", (frame) => {
       noteDecision(); // or a double press would reject the next one too

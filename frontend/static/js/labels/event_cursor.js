@@ -3,6 +3,7 @@
 import { byId } from "../dom.js";
 import { Segmentation } from "../timeline/segmentation.js";
 import { hint } from "../work/notices.js";
+import { outbox } from "../work/page.js";
 import { followRejections, pollSuggestion, reviewing, screen } from "../work/session.js";
 import { partsOf } from "./label_answer.js";
 
@@ -17,6 +18,7 @@ class EventCursor extends EventTarget {
   rejections;
   #suggested = []; // a model's suggestion for each part of the answer, with what the person has rejected
   #details = {}; // what it rests on
+  #withoutDetails = []; // the server sends none for what is rejected
   #playingOnce = null; // the span that plays before the loop returns
 
   /** @type {(assignment: Assignment, clip: Clip) => void} */
@@ -40,8 +42,11 @@ class EventCursor extends EventTarget {
       else this.go(index);
     });
     Object.assign(byId("byline"), { textContent: "", title: "" });
-    this.rejections = followRejections();
-    screen.on(this.rejections, "change", () => this.dispatchEvent(new Event("change")));
+    [this.rejections, this.#withoutDetails] = [followRejections(), []];
+    screen.on(this.rejections, "change", () => {
+      this.dispatchEvent(new Event("change"));
+      if (this.#withoutDetails.some((target) => !this.rejections.has(target))) this.#fetchDetails();
+    });
     if (!complete && !reviewing) pollSuggestion((reply) => this.#takeSuggestion(reply), POLL_MS);
   }
 
@@ -89,6 +94,13 @@ class EventCursor extends EventTarget {
     byId("showing").classList.toggle("elsewhere", elsewhere);
   }
 
+  async #fetchDetails() {
+    const { signal } = screen;
+    this.#withoutDetails = [];
+    await outbox.drained(); // or the server would still count it as rejected
+    if (!signal.aborted) pollSuggestion((reply) => this.#takeSuggestion(reply), POLL_MS);
+  }
+
   #takeSuggestion({ model, pending, content, details = {}, rejected = [] }) {
     const byline = model ? `Suggested by ${model}` : pending ? "A model is making a suggestion…" : "";
     Object.assign(byId("byline"), { textContent: byline, title: byline });
@@ -96,6 +108,7 @@ class EventCursor extends EventTarget {
     // The rejected ones are kept at hand, since undo or another tab may bring them back.
     for (const { event, key, value } of content ? rejected : []) this.#suggested[event][key] = value;
     this.rejections.takeServerList(rejected);
+    this.#withoutDetails = rejected;
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -42,9 +42,13 @@ function openKeys() {
   return form.task.questions.map(({ key }) => key).filter((key) => key in offered && !agrees(key, offered[key]));
 }
 
+const rejectedKeys = () =>
+  form.task.questions.map(({ key }) => key).filter((key) => cursor.rejections.has({ event: cursor.index, key }));
+
 /** Fills in what is unanswered. The person's own answers are named first, and only another press replaces them. */
 function accept(offered) {
-  if (!Object.keys(offered).length) return hint("There is no suggestion for this event.");
+  if (!Object.keys(offered).length)
+    return hint(`${rejectedKeys().length ? "You rejected the" : "There is no"} suggestion for this event.`);
   const isSwitch = accepted?.content === form.answer.content && accepted.index === cursor.index;
   const isOwn = (key) => key in given() && !isSame(given()[key], offered[key]) && !(key === CAMERA && isSwitch);
   const own = Object.keys(offered).filter(isOwn);
@@ -56,14 +60,20 @@ function accept(offered) {
   if (kept.length) askAgain(warning);
 }
 
+/** Rejects these suggestions about this event, or brings them back, as one step to undo. */
+function setRejected(keys, rejected) {
+  const { index, rejections } = cursor;
+  noteDecision(); // or a double press would act on the next one too
+  form.answer.addStep((done) => {
+    for (const key of keys) rejections.set({ event: index, key }, done === rejected);
+    if (index !== cursor.index) cursor.go(index);
+    hint(); // what it last said about a rejection is no longer true
+  });
+}
+
 function reject(key) {
   if (!key) return hint("No suggestion is open for this event.");
-  const { index, rejections } = cursor;
-  noteDecision(); // or a double press would reject the next one too
-  form.answer.addStep((done) => {
-    rejections.set({ event: index, key }, done);
-    if (index !== cursor.index) cursor.go(index);
-  });
+  setRejected([key], true);
   hint(`${nameOf(key)}: the suggestion is rejected. Undo brings it back.`);
 }
 
@@ -120,10 +130,10 @@ function drawCard() {
   const doubt = evidence && doubtInWords(evidence.alternatives);
   if (doubt) entries.unshift(make("p", { id: "doubt" }, doubt));
   if (offered[CAMERA]) entries.unshift(entry(CAMERA, moveRows(offered[CAMERA], evidence), open.includes(CAMERA)));
-  const isRejected = ({ key }) => cursor.rejections.has({ event: cursor.index, key });
-  const rejected = form.task.questions.filter(isRejected).map(({ key }) => nameOf(key));
-  const say = (text) => entries.push(make("p", { className: "quiet" }, text));
-  if (rejected.length) say(`You rejected: ${rejected.join(", ")}.`);
+  const rejected = rejectedKeys();
+  const say = (...parts) => entries.push(make("p", { className: "quiet" }, ...parts));
+  const wayBack = make("button", { className: "inline", onclick: () => setRejected(rejected, false) }, "Bring back");
+  if (rejected.length) say(`You rejected: ${rejected.map(nameOf).join(", ")}. `, wayBack);
   else if (Object.keys(offered).length && !entries.length)
     say("The model sees none of the attributes that it looks for.");
   else if (cursor.hasSuggestion && !entries.length) say("Nothing is suggested for this event.");
