@@ -29,7 +29,7 @@ BUSY = CameraEvidence(
     [("zoom-in", "dolly-in")],
     towards(x=0.2, y=-0.15, roll=8, zoom=1.2),
 )
-FIXED = CameraEvidence(["static"], {"static": 0.98}, [], towards(pan=0.1))
+FIXED = CameraEvidence(["static"], {"static": 0.998}, [], towards(pan=0.1))
 CHANCES = {"has_animal": 0.87, "has_child": 0.96}
 
 
@@ -88,6 +88,7 @@ def test_the_card_shows_why_and_offers_both_readings_beside_a_large_picture(proj
 @pytest.mark.usefixtures("video")
 def test_accepting_names_your_own_answers_before_it_replaces_them(project):
     workspace = suggested(project, FIXED, FIXED, FIXED)
+    expect(workspace.page.locator("#offers li").first).to_have_text("static 99%")
     workspace.press("w", "0", "y")
     workspace.says("#hint", "change Camera from tilt-up to static; Child from Yes to No")
     assert pressed(workspace) == ["tilt-up"]
@@ -129,6 +130,10 @@ def test_rejected_moves_stay_rejected_and_a_description_follows_the_settled_ones
     workspace.says("#offers", "You rejected: Camera.")
     assert pressed(workspace) == []
     expect(page.locator("#camera .suggested, #camera-path figure")).to_have_count(0)
+    page.get_by_role("button", name="Bring back").click()
+    expect(page.get_by_role("img", name="The camera turns to the left")).to_be_visible()
+    workspace.press("Control+z")
+    workspace.says("#offers", "You rejected: Camera.")
 
     typed = event("zoom-in", camera_motion_desc="It closes in on the wall.")
     for name in ANNOTATORS:

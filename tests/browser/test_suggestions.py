@@ -75,6 +75,10 @@ def test_a_rejected_boundary_stays_rejected(project, moving):
 
     page.reload()
     workspace.ready().says("#suggested", "you rejected 1")
+    page.get_by_role("button", name="Bring back").click()
+    workspace.says("#suggested", "suggests 2 boundaries.")
+    workspace.press("Control+z")
+    workspace.says("#suggested", "you rejected 1")
     workspace.press("w")
     second = workspace.playhead
     assert second == pytest.approx(150, abs=6)
@@ -86,6 +90,20 @@ def test_a_rejected_boundary_stays_rejected(project, moving):
     workspace.says("#suggested", "you rejected 1")
     workspace.press("Enter")
     assert project.stored() == {"verdict": "multi-event", "boundaries": [second]}
+
+
+def test_the_key_that_accepts_a_boundary_also_accepts_a_verdict(project, moving):
+    project.clips = moving
+    project.add(False)
+    content = {"verdict": "single-event", "boundaries": []}
+    reply = {"pending": False, "model": "A model", "content": content, "confidences": [], "curve": []}
+    page = project.page("ana")
+    page.route("**/suggestion/", lambda route: route.fulfill(json=reply))
+    workspace = project.workspace(page=page)
+    workspace.says("#suggested", "A model suggests single-event.")
+    expect(page.locator("[data-action=accept]")).to_be_enabled()
+    workspace.press("y", "Enter")
+    assert project.stored() == content
 
 
 def test_a_held_out_video_has_no_suggestions(project, moving):

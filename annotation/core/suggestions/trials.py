@@ -58,14 +58,28 @@ def of_boundaries(pairs: Sequence[Pair]) -> Trial | None:
     """F1, against whichever does best on these videos: an even spacing, or no boundary at all."""
     if not pairs:
         return None
-    guesses = {"no boundary at all": [_counts(replace(pair, predicted_us=())) for pair in pairs]}
-    for seconds in SPACINGS_S:
-        step_us = round(seconds * SECOND)
-        guesses[f"a boundary every {seconds:g} s"] = [
-            _counts(replace(pair, predicted_us=range(step_us, pair.duration_us, step_us))) for pair in pairs
-        ]
-    best = max(guesses, key=lambda name: sum(a for a, _ in guesses[name]) / sum(b for _, b in guesses[name]))
-    return _trial(list(map(_counts, pairs)), guesses[best], promotion.ratio_of, best)
+    seconds = best_spacing(pairs, (None, *SPACINGS_S))
+    guessed = [_counts(evenly_spaced(pair, seconds)) for pair in pairs]
+    return _trial(list(map(_counts, pairs)), guessed, promotion.ratio_of, spacing_in_words(seconds))
+
+
+def best_spacing(pairs: Sequence[Pair], choices: Sequence[float | None] = SPACINGS_S) -> float | None:
+    """The seconds between marks that give the highest F1 on these videos. None stands for no mark."""
+
+    def f1(seconds: float | None) -> float:
+        counts = [_counts(evenly_spaced(pair, seconds)) for pair in pairs]
+        return sum(right for right, _ in counts) / sum(total for _, total in counts)
+
+    return max(choices, key=f1)
+
+
+def evenly_spaced(pair: Pair, seconds: float | None) -> Pair:
+    step_us = round(seconds * SECOND) if seconds else pair.duration_us
+    return replace(pair, predicted_us=range(step_us, pair.duration_us, step_us))
+
+
+def spacing_in_words(seconds: float | None) -> str:
+    return f"a boundary every {seconds:g} s" if seconds else "no boundary at all"
 
 
 def _counts(pair: Pair) -> tuple[int, int]:

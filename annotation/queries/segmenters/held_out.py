@@ -11,11 +11,14 @@ from annotation.core.boundaries.answers import Verdict
 from annotation.core.boundaries.scores import Pair
 from annotation.core.statistics.blocks import Table
 from annotation.core.statistics.segmenter_page import PEOPLE, ModelFirstVideo, Scored, score_tables
+from annotation.core.suggestions import trials
 from annotation.models import Answer, Item, Kind, Project, Segmenter, Video
 from annotation.queries.heads import keeping_heads
 from annotation.queries.segmenters.chances import learnt_chances
 from annotation.queries.segmenters.segmenter_versions import active_version
 from annotation.queries.videos import near_duplicates
+
+SPACING_CHOSEN_ON = 200  # videos; a page waits while every spacing is tried on them
 
 
 class Reference(NamedTuple):
@@ -114,8 +117,18 @@ def segmenter_tables(project: Project) -> tuple[list[Table], dict[str, dict[str,
     held_out = new_to(versions, references(project))
     rows = {version.name: scored for version in versions if (scored := predictions(version, held_out))}
     shared = {one.video for one in held_out}.intersection(*map(dict, rows.values()))
+    rows |= _evenly_spaced([row for row in next(iter(rows.values()), ()) if row[0] in shared])
     rows[PEOPLE] = between_people(project, held_out)
     return score_tables({name: [row for row in scored if row[0] in shared] for name, scored in rows.items()})
+
+
+def _evenly_spaced(scored: Scored) -> dict[str, Scored]:
+    """The row that a segmenter has to beat, on the videos that it was scored on."""
+    if not scored:
+        return {}
+    seconds = trials.best_spacing([pair for _, pair in scored[-SPACING_CHOSEN_ON:]])
+    name = trials.spacing_in_words(seconds).capitalize()
+    return {name: [(video, trials.evenly_spaced(pair, seconds)) for video, pair in scored]}
 
 
 def screening_sample(version: Segmenter, held_out: Sequence[Reference]) -> list[ModelFirstVideo]:

@@ -87,6 +87,7 @@ def test_a_model_that_has_learnt_the_teams_idea_takes_over_and_can_be_rolled_bac
     assert {name: round(row["boundary_f1"], 2) for name, row in listed["scores"].items()} == {
         "CPU segmenter v2": 1,
         "CPU segmenter v1": 0.67,
+        "A boundary every 5 s": 0.67,  # it finds every change, and cuts as many single events
     }
     page = team.lead.page("models/")
     assert all(text in page for text in ("Took over", "Loss in training", "Roll back to it", "0.667"))

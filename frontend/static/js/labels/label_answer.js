@@ -15,7 +15,8 @@ export function inWords(value) {
   return Array.isArray(value) ? value.join(", ") : value === NOT_SURE ? "Not sure" : (value ?? "–");
 }
 
-export const percent = (chance) => `${Math.round(chance * 100)}%`;
+/** No model is certain, so rounding never gives 100%. */
+export const percent = (chance) => `${Math.min(Math.round(chance * 100), 99)}%`;
 
 /** Whether two answers to one question are equal, whatever the order of their moves. */
 export const isSame = (one, other) => String([one].flat().toSorted()) === String([other].flat().toSorted());
