@@ -8,7 +8,7 @@ import os
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from pathlib import Path
@@ -128,10 +128,15 @@ def print_cost() -> None:
         print(f"| {size:,} | {cost} | {joined} of {SEARCHES} | {recalled} of {SEARCHES} |")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("samples", type=Path, help="a folder with long_takes/, labelled/ and devices/")
-    parser.add_argument("--cache", type=Path, help="keeps the fingerprints for the next run")
+def run(
+    description: str | None,
+    accuracy: Callable[[Path, bool, Path], None],
+    cost: Callable[[], None],
+) -> None:
+    """The command line of this benchmark, and of the overlap audit's."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("samples", type=Path, help="the folder of sample videos")
+    parser.add_argument("--cache", type=Path, help="keeps what is computed for the next run")
     parser.add_argument("--development", action="store_true", help="use the sources that set the thresholds")
     parser.add_argument("--only", choices=["accuracy", "cost"])
     options = parser.parse_args()
@@ -139,14 +144,18 @@ def main() -> None:
         if options.only != "cost":
             cache = (options.cache or Path(folder)).absolute()
             cache.mkdir(exist_ok=True)
-            print_accuracy(sources(options.samples, options.development), cache)
+            accuracy(options.samples, options.development, cache)
         if options.only != "accuracy":
             os.environ.update(LONGTAKE_DATA=folder, DJANGO_SETTINGS_MODULE="annotation.config.settings")
             os.environ.pop("DATABASE_URL", None)
             django.setup()
             call_command("migrate", verbosity=0)
-            print_cost()
+            cost()
     print(f"\n{describe_hardware()}.")
+
+
+def main() -> None:
+    run(__doc__, lambda samples, tuning, cache: print_accuracy(sources(samples, tuning), cache), print_cost)
 
 
 if __name__ == "__main__":

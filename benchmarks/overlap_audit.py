@@ -4,24 +4,18 @@ Usage: .venv-ml/bin/python -m benchmarks.overlap_audit SAMPLES [--cache FOLDER] 
            [--only accuracy|cost]
 """
 
-import argparse
-import os
-import tempfile
 import time
 import tracemalloc
 from itertools import combinations
 from pathlib import Path
 
-import django
 import numpy as np
-from django.core.management import call_command
 from scipy.stats import binomtest
 
 from annotation.core.videos import near_duplicates, overlap, reframing
 from annotation.core.videos.near_duplicates import MIN_SHARE, pack
 from benchmarks import near_duplicates as fingerprints
 from benchmarks.overlap_samples import KINDS, Sample, copied, sample_of, series, sources
-from benchmarks.peer import describe_hardware
 from segmentation_model.pretrained.features import RATE
 from tests.support.takes import acted, scene
 
@@ -121,24 +115,9 @@ def print_cost() -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("samples", type=Path, help="a folder with long_takes/, labelled/ and boundaries/")
-    parser.add_argument("--cache", type=Path, help="keeps the features for the next run")
-    parser.add_argument("--development", action="store_true", help="use the sources that set the thresholds")
-    parser.add_argument("--only", choices=["accuracy", "cost"])
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        if options.only != "cost":
-            cache = (options.cache or Path(folder)).absolute()
-            cache.mkdir(exist_ok=True)
-            print_accuracy(sources(options.samples, options.development), cache)
-        if options.only != "accuracy":
-            os.environ.update(LONGTAKE_DATA=folder, DJANGO_SETTINGS_MODULE="annotation.config.settings")
-            os.environ.pop("DATABASE_URL", None)
-            django.setup()
-            call_command("migrate", verbosity=0)
-            print_cost()
-    print(f"\n{describe_hardware()}.")
+    fingerprints.run(
+        __doc__, lambda samples, tuning, cache: print_accuracy(sources(samples, tuning), cache), print_cost
+    )
 
 
 if __name__ == "__main__":

@@ -171,7 +171,8 @@ def _verdict(record: Record) -> str:
         if trial and trial.videos >= MIN_HELD_OUT:
             lack = f"{MIN_TELLING} held-out videos with a rarer answer, and has {trial.telling}"
         else:
-            lack = f"{MIN_HELD_OUT} finished held-out videos, and has {record.videos}"
+            has = f"has {trial.videos}" if trial else "none is scored yet"
+            lack = f"{MIN_HELD_OUT} finished held-out videos, and {has}"
         return f"{model} is shown, but is unproven: a fair test needs {lack}."
     figures = f"than {trial.rival} ({_scores(record.key, trial, named=False)})"
     if record.status == Status.PROVEN:

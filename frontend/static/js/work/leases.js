@@ -44,7 +44,7 @@ export async function askedFor() {
   }
   const name = ["video", "item"].find((name) => query.has(name));
   const wanted = name && (await askQueue("claim", { [name]: query.get(name) }));
-  if (wanted === null) notice("taken", "That video is with someone else, so here is the next in your queue.");
+  if (wanted === null) notice("taken", "That video is finished, or others have it. Here is the next in your queue.");
   if (wanted) history.replaceState(null, "", addressOf(wanted.id));
   return wanted;
 }
