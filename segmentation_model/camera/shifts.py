@@ -33,7 +33,7 @@ def shift_in(span: Span, features: Features) -> Shift:
     every, ways = steady_speeds(rows), directions(rows)
     clear = abs(every) * ways
     clear[:, ROLL] *= abs(ways[:, ROLL].mean()) > ROLL_LASTS
-    swept = rows["sweep"].any(axis=1)
+    swept = np.asarray(rows["sweep"].any(axis=1))
     speeds = np.where(swept[:, None], rows["sweep"], [every, clear]) * [1, -1, 1, 1] / FEATURE_RATE
 
     def sums(values: np.ndarray) -> np.ndarray:
