@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.segmenter.takes import filmed
+from tests.segmenter.takes import filmed, scene, shot
 from tests.support.clips import H264, VARIABLE, ffmpeg
 
 
@@ -28,6 +28,11 @@ def test_segment_gives_lines_that_score_reads_and_one_bad_file_stops_no_other(lo
     (tmp_path / "out.jsonl").write_text(done.stdout)
     assert json.loads(longtake.run("score", "out.jsonl", "out.jsonl").stdout)["boundary_f1"] == 1
     assert not [path for path in (longtake.data / "work").iterdir() if path.is_dir()]
+
+
+def test_segment_calls_the_camera_unknown_where_nothing_can_be_followed(longtake, tmp_path):
+    jumbled = shot(tmp_path / "jumbled", (scene(seed)[:90, :160] for seed in range(10)), rate=5)
+    assert set(json.loads(longtake.run("segment", jumbled.path).stdout)["camera"]) == {"unknown"}
 
 
 def test_retrain_says_why_it_skips_and_a_wrong_setting_is_named(longtake):

@@ -18,6 +18,7 @@ from segmentation_model.camera.moves import camera_moves
 from segmentation_model.cpu.changes import snap
 
 DECODING_SHARE = 0.8
+UNKNOWN = "unknown"  # the camera of an event in which nothing can be followed
 
 
 class FileSegmenter:
@@ -46,6 +47,6 @@ class FileSegmenter:
             "boundaries": [time_us / SECOND for time_us in times_us],
             "verdict": found.verdict,
             "confidence": [round(confidence, 3) for confidence in found.confidences],
-            "camera": [None if event.unknown else to_label(event.moves) or STATIC for event in moves],
+            "camera": [UNKNOWN if event.unknown else to_label(event.moves) or STATIC for event in moves],
             "model": self.version.name,
         }
