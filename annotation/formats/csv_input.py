@@ -40,6 +40,7 @@ class CsvTable:
     header: CsvRow | None  # its cells in lower case, with spaces between the words
     rows: Iterator[CsvRow]  # read on demand, so a faulty row raises only when its turn comes
     headings: Sequence[str] = ()  # as they were written
+    separator: str = ","
 
     def column(self, *headings: str) -> int | None:
         """The column under the first of these headings that the table has."""
@@ -103,7 +104,7 @@ def read_table(
             header = CsvRow(row.number, [folded(re.sub("[_-]", " ", cell)) for cell in row.cells])
             if is_header(header.cells):
                 below = islice(_rows(text, separator), position + 1, None)
-                return CsvTable(header, _checked_against(header, below), row.cells)
+                return CsvTable(header, _checked_against(header, below), row.cells, separator)
     return _without_header(text, first_rows, is_value) if is_value else None
 
 

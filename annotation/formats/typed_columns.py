@@ -31,7 +31,9 @@ MOST_WORDS = 20  # different ones in a column
 ORDERS = ("ymd", "dmy", "mdy")
 
 
-def read_columns(columns: Mapping[str, Collection[str]]) -> tuple[dict[str, Reading], dict[str, str]]:
+def read_columns(
+    columns: Mapping[str, Collection[str]], separator: str
+) -> tuple[dict[str, Reading], dict[str, str]]:
     """Returns the reading of each column that has one, and a cell of each column that is in doubt."""
     typed = {key: cells for key, cells in columns.items() if cells and not NAMES.fullmatch(key)}
     numbers = {key: _readings(cells, ".,", _number) for key, cells in typed.items()}
@@ -44,7 +46,8 @@ def read_columns(columns: Mapping[str, Collection[str]]) -> tuple[dict[str, Read
             if not (likely := [ways[way] for way in ways if way in evident] or list(ways.values())):
                 continue
             differing = [cell for cell, value in likely[0].items() if likely[-1].get(cell) != value]
-            if differing and not all(map(NUMBER.fullmatch, differing)):  # programs write 0.125 and 1.125 so
+            # Programs write 0.125 and 1.125 so. But where semicolons separate, a point may group thousands.
+            if differing and (separator == ";" or not all(map(NUMBER.fullmatch, differing))):
                 doubts[key] = differing[0]
             else:
                 readings[key] = likely[0]

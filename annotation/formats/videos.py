@@ -105,12 +105,13 @@ def read_sources(data: bytes, encoding: str = UTF8) -> Sources:
     columns["name"] = columns["name"] or _columns(table.header, ID_HEADINGS)
 
     def cells_of(row: CsvRow) -> dict[str, str]:
-        return {keys[n]: cell for n, cell in enumerate(row.cells) if n in keys and _has_value(cell)}
+        cells = enumerate(cell.replace("\N{NO-BREAK SPACE}", " ") for cell in row.cells)
+        return {keys[n]: cell for n, cell in cells if n in keys and _has_value(cell)}
 
     distinct = defaultdict[str, dict[str, None]](dict)
     for key, cell in (pair for row in rows for pair in cells_of(row).items()):
         distinct[key][cell] = None
-    readings, doubts = read_columns(distinct)
+    readings, doubts = read_columns(distinct, table.separator)
     remarks = {key: IN_DOUBT.format(cell[:40]) for key, cell in doubts.items()}
     found: dict[str, SourceRow] = {}
     for row in rows:

@@ -11,8 +11,8 @@ from tests.support.downloads import SECRET, info
 
 
 def column(*cells, heading="size", beside=None):
-    rows = [f"v{n};{cell};{beside or ''}" for n, cell in enumerate(cells)]
-    table = read_sources("\n".join([f"name;{heading};other", *rows]).encode())
+    rows = [f"v{n}\t{cell}\t{beside or ''}" for n, cell in enumerate(cells)]
+    table = read_sources("\n".join([f"name\t{heading}\tother", *rows]).encode())
     return [row.description.metadata.get(key_of(heading)) for row in table.rows], table.remarks
 
 
@@ -136,6 +136,17 @@ def test_a_column_that_could_be_read_in_two_ways_stays_text_unless_another_settl
     values, remarks = column(cell)
     assert (values, "two ways" in remarks["size"]) == ([cell], True)
     assert column(cell, beside=hint) == ([settled], {})
+
+
+def test_a_point_before_three_digits_is_in_doubt_only_between_semicolons():
+    def size(table):
+        sources = read_sources(table.encode())
+        return sources.rows[0].description.metadata["size"], bool(sources.remarks)
+
+    assert size("name,size\na,1.200") == size("name;size;score\na;1.200;0.5") == (1.2, False)
+    assert size("name;size\na;1.200") == ("1.200", True)
+    assert size("name;size;score\na;1.200;0,5") == (1200, False)
+    assert size("name,size\na,very\xa0large") == ("very large", False)
 
 
 def test_a_group_is_a_name_and_no_number():
