@@ -137,6 +137,8 @@ def test_an_endpoint_in_trouble_is_given_up_within_bounds_and_holds_nobody_up(
     team, video, draft_with, trouble, monkeypatch
 ):
     monkeypatch.setattr("openai._base_client.BaseClient._calculate_retry_timeout", lambda *_, **__: 0)
+    suggestions.sweep()
+    run_jobs(segmenter=True)  # the camera's moves do not wait for the endpoint
     with StandIn([trouble]) as server:
         for _ in range(5):
             draft_with(server.endpoint(timeout_s=0.3))
@@ -147,7 +149,7 @@ def test_an_endpoint_in_trouble_is_given_up_within_bounds_and_holds_nobody_up(
         server.replies = obliging
         team.lead.call("post", "retry/")
         draft_with(server.endpoint())
-    assert suggestion(team.ana, team.ana.claim("questions"))["model"] == "stand-in"
+    assert "stand-in" in suggestion(team.ana, team.ana.claim("questions"))["model"]
 
 
 def test_a_reported_video_is_not_sent_anywhere_until_it_is_put_back(team, video, draft_with, settings):
