@@ -16,8 +16,8 @@ from segmentation_model.camera.spans import PIXEL, Span
 PAN, TILT, ROLL, ZOOM, X, Y, Z = range(7)
 TURNING, TRAVELLING = [PAN, TILT, ROLL, ZOOM], [PAN, TILT, ROLL, X, Y, Z]
 # A lens is its width of view (the long side over the focal length) and its radial distortion.
-USUAL_LENS, LENS_SPREAD = np.array([1.1, 0]), np.array([0.45, 0.03])
-LENS_RANGE = np.array([0.1, -0.3]), np.array([2.6, 0.8])
+USUAL_LENS, LENS_SPREAD = np.array([1.1, 0]), (0.45, 0.03)
+LENS_RANGE = np.array([0.1, -0.3]), np.array([2.6, 1.5])
 WITNESSES = 100  # neighbouring tracks err alike, so all of them count as this many independent ones
 # A turn and sideways travel past a flat scene look alike, so two expectations share the picture's motion out.
 SIMPLICITY = 0.7  # how firmly a camera is expected not to turn as well
@@ -42,6 +42,7 @@ class Reading:
     lens: np.ndarray
     nearness: np.ndarray  # each point's inverse depth, where 1 is usual and 0 is infinitely far
     tolerance: float  # by how much a good track may be missed
+    lens_spread: tuple[float, float] = LENS_SPREAD  # how far from the usual one the lens is expected to be
 
     @cached_property
     def misses(self) -> np.ndarray:
@@ -75,7 +76,7 @@ class Reading:
 
     @cached_property
     def _surprise(self) -> float:
-        lens = (self.lens - USUAL_LENS) / LENS_SPREAD
+        lens = (self.lens - USUAL_LENS) / self.lens_spread
         return float(lens @ lens / 2 + FIRMNESS @ np.log1p((self.poses[-1] / self.slight) ** 2))
 
 
@@ -146,7 +147,7 @@ def _step(reading: Reading, axes: list[int], slack: float, damping: float) -> Re
 
     stiffness = np.zeros(len(jacobian))
     stiffness[-3 - count : -3] = (2 * FIRMNESS / (reading.slight**2 + reading.poses[-1] ** 2))[axes]
-    stiffness[-3:-1] = 1 / LENS_SPREAD**2
+    stiffness[-3:-1] = 1 / np.square(reading.lens_spread)
     gradient[:-1] += stiffness[:-1] * np.append(reading.poses[:, axes], reading.lens - USUAL_LENS)
     hessian += np.diag(stiffness + damping * hessian.diagonal() + 1e-9)
 
@@ -162,4 +163,4 @@ def _step(reading: Reading, axes: list[int], slack: float, damping: float) -> Re
     moved[:, axes] += change[:-3].reshape(views, count)
     lens = np.clip(reading.lens + change[-3:-1], *LENS_RANGE)
     nearness = np.clip(reading.nearness - give * (pull + change @ coupling), 0, NEAREST)
-    return Reading(span, moved, lens, nearness, reading.tolerance)
+    return replace(reading, poses=moved, lens=lens, nearness=nearness)

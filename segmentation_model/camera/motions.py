@@ -44,13 +44,12 @@ def motions_in(spans: Sequence[Span], features: Features) -> Iterator[Motion]:
         if span.first in rivals and (motion := _from_tracks(rivals[span.first], travel, shift)):
             yield motion
             continue
-        poses = shift.clear.copy()
+        poses, missed = shift.clear.copy(), shift.lost
         if travel > 0.5:
             poses[:, [ZOOM, Z]] = poses[:, [Z, ZOOM]]
+            missed = 1  # near and far can slide opposite ways, so a small shift does not show a still camera
         flow = flow_of(shift.clear)
-        yield Motion(
-            span.rows, span.steps, poses, USUAL_LENS[0], travel, PICTURE_SUPPORT, flow, lost=shift.lost
-        )
+        yield Motion(span.rows, span.steps, poses, USUAL_LENS[0], travel, PICTURE_SUPPORT, flow, lost=missed)
 
 
 def _from_tracks(rivals: Rivals, travel: float, shift: Shift) -> Motion | None:

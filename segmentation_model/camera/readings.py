@@ -22,6 +22,9 @@ STILL_FAVOUR = 2.0  # a subject is never perfectly still on screen, so points th
 GROUND_FAVOUR = 8  # in the units of a reading's cost
 WIDTHS = USUAL_LENS[0], 1.9  # the lenses to start from, while nothing is known of the true one
 HOPELESS = 20  # a start that costs this much more than the best one is given up
+BARREL_SPREAD = 0.45, 0.6  # of an action camera's lens, whose distortion is not corrected
+BENT = 0.005  # the distortion that hints at such a lens, in a reading that expects none
+BARREL_GAIN = 1  # by how much it must lower the cost
 MIDDLE = 0.6  # a little nearer than the median track, since near points are the first to be lost
 
 
@@ -80,7 +83,15 @@ def travelling(turn: Reading, widths: Sequence[float] = WIDTHS) -> Reading:
     best = min((adjusted(reading, TRAVELLING, [4, 2, 1]) for reading in hopeful), key=_doubt)
     if len(span.places) > 1:
         best = adjusted(replace(best, span=span, poses=_on_the_way(span, best)), TRAVELLING, [5, 2])
-    return _in_scene_depths(adjusted(best, TRAVELLING, [1, 1]))
+    return _in_scene_depths(_with_barrel(adjusted(best, TRAVELLING, [1, 1])))
+
+
+def _with_barrel(reading: Reading) -> Reading:
+    """Frees a wide lens's distortion if that fits clearly better. Left out, it passes for turn and relief."""
+    if reading.lens[0] < USUAL_LENS[0] or reading.lens[1] < BENT:
+        return reading
+    freed = adjusted(replace(reading, lens_spread=BARREL_SPREAD), TRAVELLING, [10, 6, 4, 4, 2, 2, 2, 2, 1, 1])
+    return freed if freed.cost() < reading.cost() - BARREL_GAIN else reading
 
 
 def _starts(turn: Reading, width: float) -> Iterator[list[float]]:
