@@ -15,6 +15,7 @@ UNDER_A_SUBJECT = 0.12  # what a point counts for where a subject may be
 SOME = 0.1  # the share of the scenery that must show parallax
 SOME_IF_STILL = 0.5  # where the rest stands still, what moves is far more often traffic or water
 FLAT = 0.3  # depths that differ by less than this share may be no more than a lens's errors
+WARPED = 0.4  # a lens's errors never make the turn miss this share of the picture's motion
 ONE_LAYER = 0.75  # the share of the sliding points at one depth that makes them a single thing
 ENOUGH = 0.17  # the evidence at which travel is as likely as not
 LENIENCE = 0.65  # how much less will do where the picture is `lost`, so that no flat reading competes
@@ -53,11 +54,12 @@ def _rivals(span: Span, widths: Sequence[float]) -> Rivals:
     sliding = ~turned & (errors < np.minimum(missed / 3, limit))
     far, near = (quantile(travel.nearness, span.weights * fits, share) for share in (0.05, 0.95))
     scenery = _shares(span, sliding & ~_one_layer(travel, sliding, limit), sliding | turned).min()
+    warp = quantile(missed, span.weights, 0.5) / (span.flow + PIXEL)
     evidence = (
         min(scenery / some, 1) ** 2  # the scenery itself shows parallax,
         * _shares(span, sliding, ~turned).max() ** 1.5  # travel explains what the turn misses,
         * span.coverage(fits)  # all over the picture,
-        * min((near - far) / FLAT, 1) ** 2  # by depths that really differ
+        * min(max((near - far) / FLAT, warp / WARPED), 1) ** 2  # by real depths, or a plane's perspective
     )
     return Rivals(turn, travel, float(evidence))
 
