@@ -18,7 +18,7 @@ from segmentation_model.camera.tracks import RATE
 from segmentation_model.cpu.features import features_of
 from tests.segmenter.takes import footage_of, scene, shot, views
 from tests.support.clips import sample_data
-from tests.support.rendered_scenes import Shot, film
+from tests.support.rendered_scenes import Shot, film, frames
 
 QUICK = Shot(seed=3, seconds=2, fps=10, size=(320, 180))
 
@@ -78,6 +78,25 @@ def test_a_wide_lens_shows_that_a_pan_is_a_pan_and_how_far_it_goes(tmp_path):
         np.degrees(0.3 / 0.7), rel=0.15
     )
     assert CameraEvidence.from_json(json.loads(json.dumps(evidence.to_json()))) == evidence
+
+
+def test_an_action_cameras_barrel_distortion_is_not_taken_for_a_turn(tmp_path):
+    places = np.arange(-160, 160) + 1j * np.arange(-90, 90)[:, None]
+    source = (240 + 135j + places * (1 + 1.6 * abs(places / 480) ** 2)).astype(np.complex64)
+    plan = replace(QUICK, moves=("truck-left",), size=(480, 270), focal=0.42, travel=0.12)
+    bent = (cv2.remap(picture, source.real, source.imag, cv2.INTER_LINEAR) for picture in frames(plan))
+    evidence = camera_moves(shot(tmp_path, bent, plan.fps), [])[0]
+    assert evidence.moves == ["truck-left"] and abs(evidence.path[-1].pan) < 1.5
+
+
+def test_an_orbit_of_a_flat_scene_shows_in_its_perspective(tmp_path):
+    plan = replace(QUICK, moves=("pedestal-up", "tilt-down"), focal=0.6, travel=0.2, distant=True)
+    assert camera_moves(shot(tmp_path, frames(plan), plan.fps), [])[0].moves == list(plan.moves)
+
+
+def test_travel_that_the_tracks_cannot_measure_is_unknown_and_not_static(tmp_path, monkeypatch):
+    monkeypatch.setattr("segmentation_model.camera.motions.chance_of_travel", lambda spans, lost: 0.9)
+    assert camera_moves(shot(tmp_path, np.zeros((10, 90, 160, 3), np.uint8), rate=5), [])[0].unknown
 
 
 def test_a_logo_and_black_bars_do_not_hold_the_camera_still(tmp_path):
